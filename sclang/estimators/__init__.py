@@ -1,0 +1,1 @@
+"""Arrays in, numbers out. The last axis of every outcome array runs over a batch of data sets."""

@@ -1,0 +1,103 @@
+"""A hierarchical model's terms, and their values under a schedule of treatment."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from sclang.estimators.arrays import Floats
+from sclang.estimators.panel import Level, Panel
+
+
+@dataclass(frozen=True, order=True)
+class Term:
+    """A product of powers of the basic columns. `Term()` is the level."""
+
+    covariates: tuple[str, ...] = ()
+    decaying: int = 0
+    treatment_trend: int = 0
+    trend: int = 0
+    treatment: int = 0
+
+
+@dataclass(frozen=True)
+class HierarchicalModel:
+    """Fixed terms, random terms from the outermost level inwards, and the errors of a series.
+
+    Every list of terms that holds a power of `trend` also holds the lower powers, so the fit
+    does not depend on where time is centred. `decay` is omega of (3.18); None asks for it to be
+    profiled if a term decays.
+    """
+
+    fixed: tuple[Term, ...]
+    random: tuple[tuple[Level, tuple[Term, ...]], ...]
+    errors: Literal["independent", "ar1", "ma1"] = "independent"
+    by_phase: bool = False
+    decay: float | None = None
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """The basic columns of (3.2) and (3.18) on some occasions."""
+
+    trend: Floats
+    treatment: Floats
+    treatment_trend: Floats
+    decaying: Floats
+    covariates: Mapping[str, Floats]
+
+    def matrix(self, terms: Sequence[Term]) -> Floats:
+        """Occasions by terms."""
+        columns = np.ones((len(self.trend), len(terms)))
+        for column, term in zip(columns.T, terms, strict=True):
+            for basic in ("trend", "treatment", "treatment_trend", "decaying"):
+                if power := getattr(term, basic):
+                    column *= getattr(self, basic) ** power
+            for name in term.covariates:
+                column *= self.covariates[name]
+        return columns
+
+
+def observed_exposure(panel: Panel, centre: float, decay: float = 0.0) -> Exposure:
+    """The basic columns on the occasions that have an outcome, with time centred at `centre`."""
+    kept = panel.observed
+    elapsed = np.where(panel.treated, panel.time - panel.first_treated[panel.series] + 1, 0.0)
+    return Exposure(
+        trend=panel.time[kept] - centre,
+        treatment=panel.treated[kept].astype(float),
+        treatment_trend=elapsed[kept],
+        decaying=_built_up(panel, decay)[kept],
+        covariates={name: values[kept] for name, values in panel.covariates.items()},
+    )
+
+
+def experiment_exposure(panel: Panel, start: float, end: float, centre: float) -> Exposure:
+    """Two occasions at time B = `end`: never treated, and treated since just after A = `start`.
+
+    Decaying effects are at equilibrium (3.22), and covariates at their means.
+    """
+    treated = np.array([0.0, 1.0])
+    return Exposure(
+        trend=np.full(2, end - centre),
+        treatment=treated,
+        treatment_trend=treated * (end - start),
+        decaying=treated,
+        covariates={
+            name: np.full(2, values[panel.observed].mean())
+            for name, values in panel.covariates.items()
+        },
+    )
+
+
+def _built_up(panel: Panel, decay: float) -> Floats:
+    """x(t) = omega x(t-1) + (1 - omega) treated(t); a missed occasion keeps the last condition."""
+    treated = panel.treated.astype(float)
+    if decay == 0:
+        return treated
+    built = (1 - decay) * treated
+    for row in np.flatnonzero(np.diff(panel.series) == 0) + 1:
+        missed = panel.time[row] - panel.time[row - 1] - 1
+        carried = treated[row - 1] + (built[row - 1] - treated[row - 1]) * decay**missed
+        built[row] += decay * carried
+    return built
