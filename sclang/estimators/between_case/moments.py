@@ -1,0 +1,153 @@
+"""Moment estimates of the parts of the between-case standardised mean difference."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from sclang.estimators.arrays import Floats, Integers, Mask
+from sclang.estimators.between_case.effect_size import Ratio
+from sclang.estimators.between_case.moments_covariance import LARGEST_AUTOCORRELATION, Moments
+from sclang.estimators.between_case.moments_hps import hps_moments
+from sclang.estimators.between_case.moments_layout import (
+    MomentLayoutError,
+    Obstacle,
+    Runs,
+    require_both_conditions,
+)
+from sclang.estimators.between_case.moments_robust import robust_moments
+from sclang.estimators.between_case.terms import HierarchicalModel, Term
+from sclang.estimators.panel import Panel
+
+__all__ = ["MomentFit", "MomentLayoutError", "Obstacle", "is_hps_model", "moment_ratio"]
+
+_LEVEL_AND_TREATMENT = frozenset({Term(), Term(treatment=1)})
+_LEVEL_BY_CASE = (("case", (Term(),)),)
+
+# A standard deviation this small, relative to the outcomes, is rounding error.
+_ROUNDING = 1e-12
+
+NOT_FINITE = "Some outcomes are not finite numbers. Correct them, or mark them as missing."
+NO_WITHIN_VARIATION = (
+    "The outcome does not vary within phases beyond what the model fits exactly, so it cannot be "
+    "standardised. Use an effect size that needs no variance, such as an overlap index."
+)
+NO_TOTAL_VARIANCE = (
+    "The moment estimate of the variance across cases is not positive, so the effect cannot be "
+    "standardised. Estimate by REML or, if slopes vary by case, choose an earlier time B."
+)
+NO_BETWEEN_VARIANCE = (
+    "The variance between cases is estimated as zero: cases differ no more than the variation "
+    "within them explains."
+)
+NOT_STATIONARY = (
+    "The estimated autocorrelation reached 1 and was held at 0.99, so the standard error is "
+    "unreliable. The series may have trends that the model leaves out."
+)
+EXTRAPOLATED = (
+    "Time B is outside the occasions on which cases can be compared, so the variance across cases "
+    "is extrapolated and can be very imprecise. Choose an earlier B, or estimate by REML."
+)
+
+
+@dataclass(frozen=True)
+class MomentFit:
+    """One entry for each member of a batch, NaN for those in `failures`.
+
+    The variances are those of an untreated case at time B. `autocorrelation` is at lag one.
+    """
+
+    ratio: Ratio
+    autocorrelation: Floats
+    within_variance: Floats
+    between_variance: Floats
+    intraclass_correlation: Floats
+    cautions: Mapping[str, Mask]
+    failures: Mapping[str, Mask]
+
+
+def is_hps_model(model: HierarchicalModel) -> bool:
+    """Whether the Hedges-Pustejovsky-Shadish estimators apply, rather than that of section 7.1."""
+    return (
+        set(model.fixed) == _LEVEL_AND_TREATMENT
+        and model.random == _LEVEL_BY_CASE
+        and model.errors != "ma1"
+    )
+
+
+def moment_ratio(
+    panel: Panel,
+    model: HierarchicalModel,
+    outcomes: Floats,
+    start: float,
+    end: float,
+    reversal: bool,
+) -> MomentFit:
+    """Estimate from `outcomes` (observed rows by batch), with A = `start` and B = `end`.
+
+    Raises `MomentLayoutError` where the layout or the model rules the estimator out.
+    """
+    _require_supported(panel, model)
+    cases = Runs.of(panel.case[panel.observed])
+    require_both_conditions(panel, cases)
+    clock = _clock(panel, model)
+    # Degenerate members divide by zero on the way; they are named and blanked afterwards.
+    with np.errstate(all="ignore"):
+        if is_hps_model(model):
+            moments = hps_moments(panel, cases, clock, outcomes, model.errors, reversal)
+        else:
+            moments = robust_moments(panel, cases, clock, outcomes, model, start, end)
+        return _judged(moments, np.abs(outcomes).max(axis=0))
+
+
+def _require_supported(panel: Panel, model: HierarchicalModel) -> None:
+    if panel.case[-1] == 0:
+        raise MomentLayoutError(Obstacle.ONE_CASE)
+    if panel.series[-1] != panel.case[-1]:
+        several = np.bincount(panel.case[panel.series_starts]) > 1
+        raise MomentLayoutError(Obstacle.NESTING, tuple(several.nonzero()[0].tolist()))
+    if [level for level, _ in model.random] != ["case"]:
+        raise MomentLayoutError(Obstacle.NESTING)
+    if model.by_phase:
+        raise MomentLayoutError(Obstacle.BY_PHASE)
+    if model.decay is None and any(term.decaying for term in model.fixed + model.random[0][1]):
+        raise MomentLayoutError(Obstacle.UNKNOWN_DECAY)
+
+
+def _clock(panel: Panel, model: HierarchicalModel) -> Integers:
+    """Whole-number times. Independent errors allow any times, and need only their order."""
+    time = panel.time[panel.observed]
+    if model.errors == "independent":
+        return np.unique(time).searchsorted(time)
+    return (time - time.min() + 0.5).astype(np.intp)
+
+
+def _judged(moments: Moments, magnitude: Floats) -> MomentFit:
+    finite = np.isfinite(magnitude)
+    floor = (_ROUNDING * magnitude) ** 2
+    varies = moments.residual_variance > floor
+    sound = varies & (moments.total_variance > floor)
+    blank = np.where(sound, 1.0, np.nan)
+    total, within = moments.total_variance * blank, moments.within_variance * blank
+    between = np.maximum(total - within, 0)
+    autocorrelation = moments.autocorrelation * blank
+    cautions = {
+        NO_BETWEEN_VARIANCE: between == 0,
+        NOT_STATIONARY: autocorrelation >= LARGEST_AUTOCORRELATION,
+        EXTRAPOLATED: sound & moments.extrapolated,
+    }
+    failures = {
+        NOT_FINITE: ~finite,
+        NO_WITHIN_VARIATION: finite & ~varies,
+        NO_TOTAL_VARIANCE: varies & ~sound,
+    }
+    numerator_se = np.sqrt(moments.numerator_variance) * blank
+    return MomentFit(
+        Ratio(moments.numerator * blank, numerator_se, total, moments.df * blank),
+        autocorrelation,
+        within,
+        between,
+        between / total,
+        {sentence: members for sentence, members in cautions.items() if np.count_nonzero(members)},
+        {sentence: members for sentence, members in failures.items() if np.count_nonzero(members)},
+    )
