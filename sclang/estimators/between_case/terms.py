@@ -36,6 +36,12 @@ class HierarchicalModel:
     by_phase: bool = False
     decay: float | None = None
 
+    @property
+    def decays(self) -> bool:
+        """Whether any term decays."""
+        lists = (self.fixed, *(terms for _, terms in self.random))
+        return any(term.decaying for terms in lists for term in terms)
+
 
 @dataclass(frozen=True)
 class Exposure:
@@ -67,7 +73,7 @@ def observed_exposure(panel: Panel, centre: float, decay: float = 0.0) -> Exposu
         trend=panel.time[kept] - centre,
         treatment=panel.treated[kept].astype(float),
         treatment_trend=elapsed[kept],
-        decaying=_built_up(panel, decay)[kept],
+        decaying=built_up(panel, np.array([decay]))[kept, 0],
         covariates={name: values[kept] for name, values in panel.covariates.items()},
     )
 
@@ -90,14 +96,19 @@ def experiment_exposure(panel: Panel, start: float, end: float, centre: float) -
     )
 
 
-def _built_up(panel: Panel, decay: float) -> Floats:
-    """x(t) = omega x(t-1) + (1 - omega) treated(t); a missed occasion keeps the last condition."""
-    treated = panel.treated.astype(float)
-    if decay == 0:
-        return treated
-    built = (1 - decay) * treated
-    for row in np.flatnonzero(np.diff(panel.series) == 0) + 1:
-        missed = panel.time[row] - panel.time[row - 1] - 1
-        carried = treated[row - 1] + (built[row - 1] - treated[row - 1]) * decay**missed
-        built[row] += decay * carried
+def built_up(panel: Panel, decays: Floats) -> Floats:
+    """x(t) = omega x(t-1) + (1 - omega) treated(t), as occasions by values of omega.
+
+    A missed occasion keeps the last condition.
+    """
+    treated = panel.treated.astype(float)[:, None]
+    if not decays.any():
+        return treated.repeat(len(decays), axis=1)
+    built = (1 - decays) * treated
+    position = np.arange(len(treated)) - panel.series_starts[panel.series]
+    for step in range(1, position.max() + 1):
+        rows = np.flatnonzero(position == step)
+        missed = np.maximum(panel.time[rows] - panel.time[rows - 1] - 1, 0)[:, None]
+        carried = treated[rows - 1] + (built[rows - 1] - treated[rows - 1]) * decays**missed
+        built[rows] += decays * carried
     return built
