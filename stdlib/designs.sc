@@ -1,0 +1,35 @@
+# Single-case designs. `order` is checked against the data. `terms` are those whose meaning is
+# clear under every schedule that the design allows (Pustejovsky 2013, sections 2.3 and 3.2.3).
+
+options single_case {
+  roles time, phase, outcome
+  optional case, series, cluster, study, measure
+}
+
+# Each series starts in baseline, and stays in treatment once it begins, at staggered times.
+design multiple_baseline {
+  with single_case
+  order one_way
+  terms level, trend, treatment, treatment_trend, decaying
+}
+
+# A multiple baseline that is measured on only some occasions.
+design multiple_probe {
+  with single_case
+  order one_way
+  terms level, trend, treatment, treatment_trend, decaying
+}
+
+# Treatment is given and withdrawn in phases of any order, such as ABAB or BAB.
+design reversal {
+  with single_case
+  order any
+  terms level, trend, treatment, decaying
+}
+
+# Conditions take turns from one session to the next.
+design alternating {
+  with single_case
+  order alternates
+  terms level, trend, treatment, decaying
+}

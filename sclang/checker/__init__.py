@@ -1,0 +1,1 @@
+"""Syntax to IR: names, types and units. Identification then judges each result."""

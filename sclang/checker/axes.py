@@ -1,0 +1,94 @@
+"""Checks `over`: finds what each axis replaces, and so the type of its values."""
+
+import math
+from collections.abc import Iterator
+
+from sclang import ir
+from sclang.checker.arguments import check_value
+from sclang.checker.claims import check_given
+from sclang.checker.scope import Scope
+from sclang.diagnostics import SpecError, names, sweeps, syntax, values
+from sclang.identification.settling import settle
+from sclang.syntax import tree
+from sclang.vocabulary import library
+from sclang.vocabulary.types import Type, read_type
+
+MOST_POINTS = 10_000
+
+
+def check_axes(
+    statement: tree.Result, reached: list[ir.Study | ir.Request], scope: Scope
+) -> tuple[ir.Axis, ...]:
+    """`reached` holds the result, those that it builds on, and their studies, outermost first."""
+    if statement.keyword.text == "sensitivity" and not statement.over:
+        raise SpecError(sweeps.no_axis(statement.value.span))
+    targets: dict[str, tuple[str, Type]] = {}
+    for name, replaces, type_ in _targets(reached, scope) if statement.over else ():
+        targets.setdefault(name, (replaces, type_))
+    axes: dict[str, ir.Axis] = {}
+    for key, written in statement.over:
+        with scope.log.catching():
+            axis = _axis(key, written, targets, scope)
+            if axis.name in axes:
+                raise SpecError(names.repeated(key.span, f"`{axis.name}`", axes[axis.name].span))
+            axes[axis.name] = axis
+    if len(axes) < len(statement.over):
+        raise SpecError
+    if math.prod(len(axis.values) for axis in axes.values()) > MOST_POINTS:
+        span, limit = statement.over[-1].value.span, f"{MOST_POINTS:,} points"
+        raise SpecError(syntax.past_limit(span, "this sweep", limit, "take fewer values"))
+    return tuple(axes.values())
+
+
+def _targets(reached: list[ir.Study | ir.Request], scope: Scope) -> Iterator[tuple[str, str, Type]]:
+    nodes = list(ir.walk(tuple(reached)))
+    for node in nodes:
+        if isinstance(node, ir.Constant):
+            yield node.name, "constant", scope.checking.constant_types[node.name]
+    for node in nodes:
+        if isinstance(node, ir.Call) and node.kind in ("estimand", "recording"):
+            word = library.word(node.kind, node.name)
+            for name, parameter in word.parameters.items():
+                if (type_ := read_type(parameter.type)).name != "result":
+                    yield name, "argument", type_._replace(per_series=False)
+            if word.reads("A", "B"):
+                yield from ((time, "entry", Type("occasion")) for time in "AB")
+            if any(found.given for found in word.properties):
+                yield "given", "given", Type("given")
+
+
+def _axis(
+    key: tree.Expression,
+    written: tree.Expression,
+    targets: dict[str, tuple[str, Type]],
+    scope: Scope,
+) -> ir.Axis:
+    if not isinstance(key, tree.Name):
+        raise SpecError(values.wrong_type(key.span, "what is swept", "a name", "`B in 3..9`"))
+    if key.text not in targets:
+        raise SpecError(sweeps.unknown_axis(key.span, key.text, targets))
+    replaces, type_ = targets[key.text]
+    points: tuple[ir.Value, ...]
+    if replaces == "given":
+        points = tuple(
+            ir.Items(items=check_given(_listed(item), scope)) for item in _listed(written)
+        )
+    elif type_.list:
+        points = tuple(
+            check_value(item, type_, scope, f"`{key.text}`") for item in _listed(written)
+        )
+    else:
+        listed = check_value(written, type_._replace(list=True), scope, f"`{key.text}`")
+        points = settle(listed).items
+    if not points:
+        raise SpecError(sweeps.no_axis(written.span))
+    return ir.Axis(
+        name=key.text,
+        replaces=replaces,  # type: ignore[arg-type]
+        values=tuple(dict.fromkeys(points)),
+        span=written.span,
+    )
+
+
+def _listed(written: tree.Expression) -> tuple[tree.Expression, ...]:
+    return written.items if isinstance(written, tree.Items) else (written,)

@@ -1,0 +1,237 @@
+"""Mistakes in data. Each names the file, and the rows and column where it can."""
+
+from collections.abc import Sequence
+
+from sclang.diagnostics.diagnostic import NOWHERE, Diagnostic, Place, Span, error, warning
+from sclang.diagnostics.phrases import (
+    code_list,
+    counted,
+    listing,
+    near_spelling,
+    quoted,
+    quoted_list,
+    row_list,
+    suggestion,
+)
+
+
+def unreadable(path: str, reason: str) -> Diagnostic:
+    return error(
+        "unreadable-data",
+        NOWHERE,
+        f"cannot read {path}: {reason}",
+        "a path starts from the folder of the spec, and the file must be saved as CSV or TSV",
+        Place(path),
+    )
+
+
+def no_table(span: Span, study: str) -> Diagnostic:
+    return error(
+        "no-table",
+        span,
+        f"the study `{study}` has no file to read, and no table was given for it",
+        f'name a file, as in `data "file.csv" {{ ... }}`, or run with `--data {study}=FILE`; '
+        f'from Python, pass `data={{"{study}": table}}`',
+    )
+
+
+def not_a_table(place: Place, reason: str) -> Diagnostic:
+    return error(
+        "not-a-table",
+        NOWHERE,
+        f"{place.file} cannot be used: {reason}",
+        "give a data frame, or a dict of columns that all have the same length",
+        place,
+    )
+
+
+def malformed(place: Place, fault: str) -> Diagnostic:
+    return error(
+        "malformed-row",
+        NOWHERE,
+        f"{row_list(place.rows)} of {place.file} {fault}",
+        "look for a stray quote, or a separator or decimal comma in a cell without quotes; "
+        "saving the file again from a spreadsheet mends both",
+        place,
+    )
+
+
+def no_column(span: Span, place: Place, name: str, columns: Sequence[str]) -> Diagnostic:
+    remedy = suggestion(name, columns, "columns")
+    return error("no-column", span, f"{place.file} has no column `{name}`", remedy, place)
+
+
+def ambiguous_column(span: Span, place: Place, name: str, columns: Sequence[str]) -> Diagnostic:
+    return error(
+        "ambiguous-column",
+        span,
+        f"`{name}` could be any of the columns {code_list(columns)}",
+        "give each column of the file a name of its own",
+        place,
+    )
+
+
+def no_rows(span: Span, place: Place, filtered: bool) -> Diagnostic:
+    return error(
+        "no-rows",
+        span,
+        f"no row of {place.file} meets the `where` conditions"
+        if filtered
+        else f"{place.file} has no rows",
+        "loosen the conditions"
+        if filtered
+        else "put one row under the header for each observation",
+        place,
+    )
+
+
+def absent_label(span: Span, place: Place, label: str, found: Sequence[str]) -> Diagnostic:
+    near = near_spelling(label, found)
+    return error(
+        "absent-label",
+        span,
+        f"the column `{place.column}` never has the label {quoted(label)}",
+        (f"did you mean {quoted(near)}? " if near else "") + f"its labels are {quoted_list(found)}",
+        place,
+    )
+
+
+def unlisted_labels(span: Span, place: Place, labels: Sequence[str], keyword: str) -> Diagnostic:
+    remedy = f"add a line for each to `{keyword}`, or leave their rows out with `where`"
+    if keyword == "phases":
+        listed = ", ".join(map(quoted, labels[:12]))
+        listed = listed if len(labels) == 1 else f"[{listed}]"
+        remedy = f"add to `baseline` or `treatment`, or set aside with `ignore = {listed}`"
+    return error(
+        "unlisted-label",
+        span,
+        f"`{keyword}` does not list {quoted_list(labels)}, found in {counted(len(place.rows), 'row')}",
+        remedy,
+        place,
+    )
+
+
+def blank_cells(span: Span, place: Place, role: str) -> Diagnostic:
+    return error(
+        "blank-cell",
+        span,
+        f"the {role} is missing in {row_list(place.rows)}",
+        "fill it in on every row, even where it repeats the row above, or delete those rows",
+        place,
+    )
+
+
+def not_numbers(span: Span, place: Place, cells: Sequence[str]) -> Diagnostic:
+    return error(
+        "not-numbers",
+        span,
+        f"the column `{place.column}` must hold numbers, but has {quoted_list(cells)}",
+        "correct those cells, or if they mark a missing value, add "
+        f"`missing = {quoted(cells[0])}` to `data`",
+        place,
+    )
+
+
+def ambiguous_numbers(span: Span, place: Place, cell: str, reason: str) -> Diagnostic:
+    return error(
+        "ambiguous-number",
+        span,
+        f"{quoted(cell)} in the column `{place.column}` can be read in two ways: {reason}",
+        "format the whole column as plain numbers with a decimal point, and save it again",
+        place,
+    )
+
+
+def not_computable(span: Span, place: Place) -> Diagnostic:
+    return error(
+        "not-computable",
+        span,
+        f"this has no finite value in {row_list(place.rows)}",
+        "look for a division by zero in those rows",
+        place,
+    )
+
+
+def ambiguous_dates(span: Span, place: Place, cell: str, readings: Sequence[str]) -> Diagnostic:
+    return error(
+        "ambiguous-date",
+        span,
+        f"the date {quoted(cell)} could be {listing(readings, 'or')}",
+        f"say which, with `time = day_first({place.column})` or "
+        f"`time = month_first({place.column})`, or write dates as 2024-01-31",
+        place,
+    )
+
+
+def not_dates(span: Span, place: Place, cells: Sequence[str]) -> Diagnostic:
+    return error(
+        "not-dates",
+        span,
+        f"the column `{place.column}` holds dates, but {quoted_list(cells)} cannot be read like the rest",
+        "write every date in the same way, such as 2024-01-31",
+        place,
+    )
+
+
+def repeated_times(
+    span: Span, place: Place, unit: str, time: str, merged: Sequence[str]
+) -> Diagnostic:
+    spelling = f"; these spellings count as one: {listing(merged)}" if merged else ""
+    return error(
+        "repeated-time",
+        span,
+        f"{unit} has more than one row at time {time}; times repeat in {row_list(place.rows)}{spelling}",
+        "correct the times, or if the rows belong to different behaviours, measures or studies, "
+        "add the role `series`, `measure` or `study`, or choose some with `where`",
+        place,
+    )
+
+
+def returns_to_baseline(span: Span, place: Place, design: str, units: Sequence[str]) -> Diagnostic:
+    return error(
+        "design-mismatch",
+        span,
+        f"under `design {design}` treatment is never withdrawn, but baseline follows treatment "
+        f"for {listing(units)}",
+        "if treatment was withdrawn, declare `design reversal`; otherwise check that `phases` has "
+        "its labels the right way round, and the labels in those rows",
+        place,
+    )
+
+
+def never_alternates(span: Span, place: Place) -> Diagnostic:
+    return error(
+        "design-mismatch",
+        span,
+        "under `design alternating` conditions take turns, but no series returns to an earlier one",
+        "declare `design multiple_baseline`, or check which column is the `phase`",
+        place,
+    )
+
+
+def outside_scale(span: Span, place: Place, value: float, allowed: str, remedy: str) -> Diagnostic:
+    return error(
+        "outside-scale",
+        span,
+        f"the outcome is {value:g} in row {place.rows[0]}, but {allowed}",
+        remedy,
+        place,
+    )
+
+
+def varies_within_series(span: Span, place: Place, what: str, unit: str, remedy: str) -> Diagnostic:
+    return error("varies-within-series", span, f"{what} changes within {unit}", remedy, place)
+
+
+def impossible_cells(span: Span, place: Place, what: str, value: float, wanted: str) -> Diagnostic:
+    return error(
+        "impossible-value",
+        span,
+        f"{what} is {value:g} in row {place.rows[0]}, but must be {wanted}",
+        "correct those cells",
+        place,
+    )
+
+
+def data_note(span: Span, note: str) -> Diagnostic:
+    return warning("data-note", span, note, "check that this is what you intend")

@@ -1,0 +1,139 @@
+"""Mistakes in a model, and models that cannot give the effect that is asked of them."""
+
+from collections.abc import Sequence
+
+from sclang.diagnostics.diagnostic import Diagnostic, Span, error
+from sclang.diagnostics.phrases import code_list
+
+
+def not_a_term(span: Span) -> Diagnostic:
+    return error(
+        "not-a-term",
+        span,
+        "this is not a term of a model",
+        "join terms with `+`, as in `level + trend + trend^2 + treatment + treatment:age`; the "
+        "intercept is `level`, and powers run from 1 to 6",
+    )
+
+
+def misspelt_term(span: Span, name: str, near: str) -> Diagnostic:
+    return error(
+        "unknown-term",
+        span,
+        f"`{name}` is not a term",
+        f"did you mean `{near}`? If it is a column of the data, put it in backticks",
+    )
+
+
+def missing_lower_term(span: Span, term: str, lower: str) -> Diagnostic:
+    return error(
+        "missing-term",
+        span,
+        f"`{term}` needs `{lower}` beside it, or the answer would depend on where time starts",
+        f"add `{lower}` to the same list of terms",
+    )
+
+
+def no_level(span: Span, model: str) -> Diagnostic:
+    return error(
+        "missing-level",
+        span,
+        f"the model `{model}` has no fixed `level`, so it takes the untreated outcome to be zero",
+        "start its fixed terms with `fixed level + ...`",
+    )
+
+
+def no_random_level(span: Span) -> Diagnostic:
+    return error(
+        "random-needs-by",
+        span,
+        "`random` does not say what these terms vary between",
+        "end it with `by case`, `by series` or `by cluster`",
+    )
+
+
+def unmodelled_variation(span: Span, model: str, level: str) -> Diagnostic:
+    units = level if level == "series" else f"{level}s"
+    return error(
+        "unmodelled-variation",
+        span,
+        f"the model `{model}` has no variation between {units}, so it describes no population "
+        "on which a group experiment could be run",
+        f"use a model of your own that has `random level by {level}`"
+        + ("" if level == "case" else f", or remove the `{level}` role from `data`"),
+    )
+
+
+def level_without_role(span: Span, model: str, level: str) -> Diagnostic:
+    return error(
+        "missing-role",
+        span,
+        f"the model `{model}` has terms that vary by {level}, but no column plays that role",
+        f"add `{level} = ...` to `data`",
+    )
+
+
+def not_causal(span: Span, model: str, term: str, design: str) -> Diagnostic:
+    return error(
+        "not-causal",
+        span,
+        f"the model `{model}` has the term `{term}`, which has no causal meaning under "
+        f"`design {design}`: it does not say what happens when treatment is withdrawn",
+        "use TR1 or TR2 for an immediate effect, or TR3 or TR4 for one that builds up",
+    )
+
+
+def role_as_covariate(span: Span, model: str, column: str, role: str) -> Diagnostic:
+    instead = {"time": "use `trend`", "phase": "use `treatment`", "outcome": "remove it"}
+    return error(
+        "role-as-covariate",
+        span,
+        f"the model `{model}` has `{column}` as a covariate, but that column is the {role}",
+        instead.get(role, f"use `random level by {role}`"),
+    )
+
+
+def no_effect_term(span: Span, model: str) -> Diagnostic:
+    return error(
+        "no-effect-term",
+        span,
+        f"the model `{model}` has no fixed term for the effect of treatment",
+        "add `treatment` to its fixed terms",
+    )
+
+
+def beyond_moments(span: Span, model: str, feature: str) -> Diagnostic:
+    return error(
+        "beyond-moments",
+        span,
+        f"`method = moments` cannot fit the model `{model}`, which has {feature}",
+        "use `method = reml`, the default",
+    )
+
+
+def different_fixed_terms(span: Span, first: str, second: str, terms: Sequence[str]) -> Diagnostic:
+    return error(
+        "different-fixed-terms",
+        span,
+        f"`{first}` and `{second}` differ in their fixed terms ({code_list(terms)}), so their "
+        "restricted likelihoods cannot be compared",
+        "give both the same fixed terms; judge a fixed term by its coefficient under `bc_smd`",
+    )
+
+
+def same_model(span: Span, first: str, second: str) -> Diagnostic:
+    return error(
+        "same-model",
+        span,
+        f"`{first}` and `{second}` are the same model",
+        "compare models that differ in their random terms or errors, such as MB1 and MB2",
+    )
+
+
+def wrong_design(span: Span, estimand: str, design: str, designs: Sequence[str]) -> Diagnostic:
+    return error(
+        "wrong-design",
+        span,
+        f"`{estimand}` is not defined for `design {design}`",
+        f"it works for {code_list(designs, 'or')}",
+    )

@@ -1,0 +1,24 @@
+"""Files to text, for specs and tables alike."""
+
+from pathlib import Path
+
+import charset_normalizer
+
+# Left open, detection takes short Western files for Central European ones.
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    """The text of a file, with Unix line ends. An OSError's text is fit to show."""
+    if not path.is_file():
+        raise OSError("it is a folder" if path.is_dir() else "there is no such file")
+    if path.stat().st_size > most_bytes:
+        raise OSError(f"it is larger than the limit of {most_bytes // 10**6} MB")
+    matches = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=1)
+    if (match := matches.best()) is None:
+        raise OSError("it is not a text file")
+    return plain_lines(str(match))
+
+
+def plain_lines(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,192 @@
+"""Applies one estimand's rules to one study, under one set of claims."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from sclang import ir
+from sclang.diagnostics import Log, SpecError, claims, models, names
+from sclang.identification.claims import Need, describe, need
+from sclang.identification.requirements import REQUIREMENTS, Asker
+from sclang.identification.rules import Evaluation, Invocation
+from sclang.syntax import tree
+from sclang.vocabulary import library
+
+
+class ResultType(NamedTuple):
+    """What `pool` compares. `directions` are the signs that improvement has; None is undeclared."""
+
+    metric: str | None
+    level: str | None
+    directions: frozenset[str | None]
+    follow_up: float | None
+    is_bounds: bool
+    assumptions: tuple[str, ...]
+
+
+class Identified(NamedTuple):
+    """`quantity` names the headline rows. The last two fields show what took effect."""
+
+    label: str
+    estimand: str
+    quantity: str
+    type: ResultType
+    invocation: Invocation
+    claims_used: tuple[ir.Claim, ...]
+    names_read: frozenset[str]
+
+
+class _Route(NamedTuple):
+    """A rule whose conditions hold, and what it needs of the claims."""
+
+    rule: tree.Property
+    needs: list[Need]
+
+    @property
+    def lacking(self) -> list[str]:
+        return [found.example for found in self.needs if not found.met_by]
+
+
+def identify(
+    label: str, call: ir.Call, arguments: dict[str, Any], study: ir.Study, given: Sequence[ir.Claim]
+) -> Identified:
+    """`call` and `study` are settled, and any results among the `arguments` are identified."""
+    word = library.word("estimand", call.name)
+    asker = Asker(call.name, study, call.span)
+    _require_study(word, asker)
+    evaluations = [Evaluation(word, facts | arguments) for facts in _strata(word, study)]
+    log = Log()
+    parts = []
+    for evaluation in evaluations:
+        with log.catching():
+            _require(evaluation, asker)
+            parts.append(_apply_rules(evaluation, asker, given))
+    log.raise_if_failed()
+    invocations = tuple(invocation for invocation, _, _ in parts)
+    used = tuple(claim for _, _, part in parts for claim in part)
+    first = evaluations[0]
+    type_ = ResultType(
+        metric=first.last("metric"),
+        level=first.last("level"),
+        directions=frozenset(d for evaluation in evaluations for d in _directions(evaluation)),
+        follow_up=first.last("follow_up"),
+        is_bounds=any(is_bounds for _, is_bounds, _ in parts),
+        assumptions=tuple(dict.fromkeys(map(describe, used))),
+    )
+    return Identified(
+        label,
+        call.name,
+        first.last("quantity", call.name),
+        type_,
+        invocations[0] if len(parts) == 1 else Invocation("answers.joined", (invocations,)),
+        used,
+        frozenset(name for evaluation in evaluations for name in evaluation.read),
+    )
+
+
+def reading(study: ir.Study) -> Invocation:
+    """A and B play no part in reading, so a sweep over them reads once."""
+    source = Invocation("source", (study.name,))
+    return Invocation("data.read", (source, study.model_copy(update={"times": ()})))
+
+
+def _require_study(word: library.Word, asker: Asker) -> None:
+    if not (designs := word.words("designs")):
+        return
+    study, needer = asker.study, f"`{asker.estimand}`"
+    if study.design is None:
+        raise SpecError(
+            names.missing_statement(asker.span, needer, "design", f"design {designs[0]}")
+        )
+    if study.design.name not in designs:
+        raise SpecError(models.wrong_design(asker.span, word.name, study.design.name, designs))
+    if study.data is None:
+        example = 'data "file.csv" { case = ...; time = ...; phase = ...; outcome = ... }'
+        raise SpecError(names.missing_statement(asker.span, needer, "data", example))
+
+
+def _strata(word: library.Word, study: ir.Study) -> Iterator[dict[str, Any]]:
+    """What rules know of the study: once for each recording procedure, if they depend on it."""
+    data = reading(study)
+    facts = {
+        "study": study,
+        "design": study.design,
+        "data": data,
+        "studies": Invocation("data.studies", (data,)),
+        "recording": study.recording or ir.DEFAULT_RECORDING,
+        "improvement": study.improvement,
+        "A": ir.lookup(study.times, "A"),
+        "B": ir.lookup(study.times, "B"),
+    }
+    if isinstance(study.recording, ir.Choice) and word.reads("recording"):
+        for recording in dict.fromkeys(value for _, value in study.recording.cases):
+            selected = Invocation("data.recorded_by", (data, recording))
+            yield facts | {"recording": recording, "data": selected}
+    else:
+        yield facts
+
+
+def _require(evaluation: Evaluation, asker: Asker) -> None:
+    log = Log()
+    for line in evaluation.applicable("requires"):
+        for call in line.values:
+            assert isinstance(call, tree.Call)
+            log.add(*REQUIREMENTS[call.name.text](asker, *evaluation.arguments(call)))
+    log.raise_if_failed()
+
+
+def _routes(evaluation: Evaluation, kind: str, given: Sequence[ir.Claim]) -> list[_Route]:
+    return [
+        _Route(rule, [need(pattern, given, evaluation) for pattern in rule.given])
+        for rule in evaluation.applicable(kind)
+    ]
+
+
+def _apply_rules(
+    evaluation: Evaluation, asker: Asker, given: Sequence[ir.Claim]
+) -> tuple[Invocation, bool, list[ir.Claim]]:
+    """The first rule that gives a point; failing that, the tightest of all that give bounds."""
+    points, bounds = (_routes(evaluation, kind, given) for kind in ("point", "bounds"))
+    chosen = [route for route in points if not route.lacking][:1]
+    is_bounds = not chosen
+    chosen = chosen or [route for route in bounds if not route.lacking]
+    if not chosen:
+        raise _not_identified(evaluation, asker, points, bounds)
+    invocations, used = [], []
+    for rule, needs in chosen:
+        evaluation.names.update(binding for found in needs for binding in found.binds)
+        invocations.append(evaluation.value(rule.values[0]))
+        used += [claim for found in needs for claim in found.met_by]
+    answer = invocations[0]
+    if len(invocations) > 1:
+        answer = Invocation("bounds.tightest", (tuple(invocations),))
+    if used:
+        notes = [n for c in used for n in library.word("claim", c.subject.name).words("note")]
+        assumptions = tuple(dict.fromkeys(map(describe, used)))
+        answer = Invocation("answers.resting_on", (answer, assumptions, tuple(notes)))
+    for step in evaluation.applicable("then"):
+        evaluation.names["answer"] = answer
+        answer = evaluation.value(step.values[0])
+    return answer, is_bounds, used
+
+
+def _not_identified(
+    evaluation: Evaluation, asker: Asker, points: list[_Route], bounds: list[_Route]
+) -> SpecError:
+    recording = evaluation.names["recording"].name
+    routes = [("a point estimate", route.lacking) for route in points]
+    routes += [("bounds", route.lacking) for route in bounds]
+    if routes:
+        return SpecError(claims.not_identified(asker.span, asker.estimand, recording, routes))
+    able = []
+    for name in library.names("recording"):
+        evaluation.names["recording"] = ir.Call(kind="recording", name=name)
+        able += [name] if evaluation.applicable("point") or evaluation.applicable("bounds") else []
+    return SpecError(claims.never_identified(asker.span, asker.estimand, recording, able))
+
+
+def _directions(evaluation: Evaluation) -> Iterator[str | None]:
+    improvement = evaluation.names["improvement"]
+    cases = improvement.cases if isinstance(improvement, ir.Choice) else [(None, improvement)]
+    for _, direction in cases:
+        evaluation.names["improvement"] = direction
+        yield evaluation.last("direction", direction)

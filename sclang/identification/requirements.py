@@ -1,0 +1,92 @@
+"""The conditions that an estimand's `requires` can name. Each yields the mistakes that it finds."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from sclang import ir
+from sclang.diagnostics import Diagnostic, Span, models, names
+from sclang.ir.spelling import spell
+from sclang.vocabulary import library
+
+EFFECT_TERMS = ("treatment", "treatment_trend", "decaying")
+
+
+class Asker(NamedTuple):
+    """The call that has the requirement."""
+
+    estimand: str
+    study: ir.Study
+    span: Span
+
+
+def declared(asker: Asker, improvement: ir.Value) -> Iterator[Diagnostic]:
+    if improvement is None:
+        needer = f"`{asker.estimand}`, to know which direction is better,"
+        example = "improvement increase` or `improvement decrease"
+        yield names.missing_statement(asker.span, needer, "improvement", example)
+
+
+def varies_between_units(asker: Asker, model: ir.Model) -> Iterator[Diagnostic]:
+    """Section 2.2: the model must describe a population of the units that could be assigned."""
+    random = dict(model.formula.random)
+    for level in ("cluster", "case", "series"):
+        present = asker.study.has(level)
+        if (present or level == "case") and ir.Term() not in random.get(level, ()):
+            yield models.unmodelled_variation(asker.span, model.name, level)
+        elif level in random and not present:
+            yield models.level_without_role(asker.span, model.name, level)
+
+
+def causal_terms(asker: Asker, model: ir.Model) -> Iterator[Diagnostic]:
+    """Section 2.3: each term must say what would happen under any schedule of the design."""
+    design, data = asker.study.design, asker.study.data
+    assert design is not None
+    allowed = library.word("design", design.name).words("terms")
+    roles = {
+        role.value.name.casefold(): role.name
+        for role in (data.roles if data else ())
+        if isinstance(role.value, ir.Column)
+    }
+    for factor in model.formula.factors:
+        if not factor.is_column and factor.name not in allowed:
+            yield models.not_causal(asker.span, model.name, factor.name, design.name)
+        elif factor.is_column and (role := roles.get(factor.name.casefold())):
+            yield models.role_as_covariate(asker.span, model.name, factor.name, role)
+
+
+def has_effect(asker: Asker, model: ir.Model) -> Iterator[Diagnostic]:
+    if not model.formula.model_copy(update={"random": ()}).uses(*EFFECT_TERMS):
+        yield models.no_effect_term(asker.span, model.name)
+
+
+def suits_moments(asker: Asker, model: ir.Model) -> Iterator[Diagnostic]:
+    formula = model.formula
+    features = {
+        "levels other than the case": any(level != "case" for level, _ in formula.random),
+        "a decaying effect": formula.uses("decaying"),
+        "covariates": any(factor.is_column for factor in formula.factors),
+        "moving-average errors": formula.errors.name == "ma1",
+        "a variance for each phase": formula.errors.get("by_phase"),
+    }
+    for feature in filter(features.get, features):
+        yield models.beyond_moments(asker.span, model.name, feature)
+
+
+def comparable_likelihoods(asker: Asker, first: ir.Model, second: ir.Model) -> Iterator[Diagnostic]:
+    if differing := set(first.formula.fixed) ^ set(second.formula.fixed):
+        terms = sorted(map(spell, differing))
+        yield models.different_fixed_terms(asker.span, first.name, second.name, terms)
+    elif first.formula.decay != second.formula.decay:
+        yield models.different_fixed_terms(asker.span, first.name, second.name, ["decay"])
+    elif first.formula == second.formula:
+        yield models.same_model(asker.span, first.name, second.name)
+
+
+REQUIREMENTS: dict[str, Callable[..., Iterator[Diagnostic]]] = {
+    "declared": declared,
+    "varies_between_units": varies_between_units,
+    "causal_terms": causal_terms,
+    "has_effect": has_effect,
+    "suits_moments": suits_moments,
+    "comparable_likelihoods": comparable_likelihoods,
+}

@@ -1,0 +1,159 @@
+"""Checked values and programs, spelt as a spec would spell them."""
+
+from collections.abc import Iterable, Iterator
+
+from sclang.ir import values as ir
+from sclang.ir.program import Program, Request, Study
+
+
+def spell(value: object) -> str:
+    match value:
+        case bool():
+            return str(value).lower()
+        case float() | int():
+            return f"{value:.10g}"
+        case str():
+            return value if value.isidentifier() else f'"{value}"'
+        case ir.Column(name=name):
+            return name if name.isidentifier() else f"`{name}`"
+        case ir.Constant(name=name) | ir.Model(name=name) | ir.Assumption(name=str(name)):
+            return name
+        case ir.Reference():
+            return f"{value.study}.{value.name}"
+        case ir.Items(items=items) | tuple(items):
+            return f"[{', '.join(map(spell, items))}]"
+        case ir.Node():
+            return _spell_compound(value)
+    return "none"
+
+
+def _spell_compound(value: ir.Node) -> str:
+    match value:
+        case ir.Operation():
+            return _spell_operation(value)
+        case ir.Call():
+            given = [binding for binding in value.arguments if binding.value is not None]
+            return f"{value.name}({_spell_bindings(given, ', ')})" if given else value.name
+        case ir.Choice():
+            cases = "; ".join(f"{_spell_label(label)} = {spell(v)}" for label, v in value.cases)
+            return f"by {spell(value.column)} {{ {cases} }}"
+        case ir.Term():
+            return ":".join(map(_spell_factor, value.factors)) or "level"
+        case ir.Formula():
+            return _spell_formula(value)
+        case ir.Assumption():
+            return " and ".join(map(spell, value.claims))
+        case ir.Claim():
+            return spell_claim(value, spell(value.limit))
+    return "?"
+
+
+def spell_claim(claim: ir.Claim, limit: str) -> str:
+    name, arguments = claim.subject.name, [spell(b.value) for b in claim.subject.arguments]
+    if name == "P":
+        arguments = [" < ".join(arguments) + " s"]
+    subject = f"{name}({', '.join(arguments)})" if arguments else name
+    return subject if claim.relation == "holds" else f"{subject} {claim.relation} {limit}"
+
+
+def as_written(target: ir.Call | ir.Reference) -> str:
+    """A result's call without its defaults."""
+    if isinstance(target, ir.Reference):
+        return target.name
+    written = [
+        as_written(value)
+        if isinstance(value := binding.value, ir.Reference)
+        else spell(value)
+        if isinstance(value, ir.Model | ir.Items)
+        else f"{binding.name} = {spell(value)}"
+        for binding in target.arguments
+        if binding.span.line
+    ]
+    return f"{target.name}({', '.join(written)})"
+
+
+def _spell_factor(factor: ir.Factor) -> str:
+    name = factor.name
+    if factor.is_column:
+        name = spell(ir.Column(name=name))
+    elif name == "decaying":
+        name = "decaying(treatment)"
+    return name if factor.power == 1 else f"{name}^{factor.power}"
+
+
+def _spell_formula(formula: ir.Formula) -> str:
+    clauses = [f"fixed {' + '.join(map(spell, formula.fixed))}"]
+    clauses += [f"random {' + '.join(map(spell, t))} by {level}" for level, t in formula.random]
+    by_phase = "(by_phase = true)" if formula.errors.get("by_phase") else ""
+    clauses.append(f"errors {formula.errors.name}{by_phase}")
+    if formula.decay is not None:
+        clauses.append(f"decay {spell(formula.decay)}")
+    return f"{{ {'; '.join(clauses)} }}"
+
+
+def _spell_label(value: object) -> str:
+    if isinstance(value, ir.Items):
+        return f"[{', '.join(map(_spell_label, value.items))}]"
+    return f'"{value}"' if isinstance(value, str) else spell(value)
+
+
+def _spell_operation(operation: ir.Operation) -> str:
+    operator = operation.operator
+    parts = [
+        f"({spell(part)})"
+        if isinstance(part, ir.Operation) and len(part.operands) > 1
+        else _spell_label(part)
+        for part in operation.operands
+    ]
+    if len(parts) == 2:
+        return f" {operator} ".join(parts)
+    return f"{operator}({parts[0]})" if operator.isidentifier() else operator + parts[0]
+
+
+def _spell_bindings(bindings: Iterable[ir.Binding], separator: str = "; ") -> str:
+    return separator.join(f"{binding.name} = {spell(binding.value)}" for binding in bindings)
+
+
+def spell_program(program: Program) -> str:
+    """Everything that the checker resolved, defaults included, for a person to read."""
+    blocks = [
+        "\n  ".join([f"{study.keyword} {study.name} {{", *_study_lines(study)]) + "\n}\n"
+        for study in program.studies
+    ]
+    return "\n".join(blocks)
+
+
+def _study_lines(study: Study) -> Iterator[str]:
+    if study.design:
+        yield f"design {spell(study.design)}"
+    if data := study.data:
+        parts = [_spell_bindings(data.roles), *(f"where {spell(f)}" for f in data.filters)]
+        parts += [f"missing = {spell(data.missing)}"] if data.missing else []
+        yield " ".join(filter(None, ["data", data.file and f'"{data.file}"'])) + (
+            f" {{ {'; '.join(parts)} }}"
+        )
+    if study.phases:
+        yield f"phases {{ {'; '.join(f'{b.name} = {_spell_label(b.value)}' for b in study.phases)} }}"
+    for keyword in ("recording", "improvement"):
+        if (value := getattr(study, keyword)) is not None:
+            yield f"{keyword} {spell(value)}"
+    if study.times:
+        yield f"times {{ {_spell_bindings(study.times)} }}"
+    for node in dict.fromkeys(ir.walk(study)):
+        match node:
+            case ir.Constant():
+                yield f"let {node.name} = {spell(node.value)}"
+            case ir.Model():
+                yield f"model {node.name} {spell(node.formula)}"
+            case ir.Assumption(name=str()):
+                yield f"assume {node.name} {{ {'; '.join(map(spell, node.claims))} }}"
+    yield from map(_request_line, study.requests)
+
+
+def _request_line(request: Request) -> str:
+    line = f"{request.keyword} {request.name} = {spell(request.target)}"
+    if request.given:
+        line += f" given {', '.join(map(spell, request.given))}"
+    if request.over:
+        line += " over " + ", ".join(f"{a.name} in {spell(a.values)}" for a in request.over)
+    return line

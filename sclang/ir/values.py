@@ -1,0 +1,184 @@
+"""Checked values. Units are resolved: durations are in seconds, and 20% is 0.2."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Any, Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from sclang.diagnostics import NOWHERE, Span
+
+
+class _BuiltOnTrust(type(BaseModel)):  # type: ignore[misc]
+    """Calling a node's class skips validation; `model_validate_json` does not.
+
+    The checker has validated what it builds, and compiling the validators would add a quarter
+    to the time of a whole run.
+    """
+
+    def __call__(cls, **fields: Any) -> Any:
+        return cls.model_construct(**fields)
+
+
+class Node(BaseModel, metaclass=_BuiltOnTrust):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", defer_build=True, ser_json_inf_nan="constants"
+    )
+
+
+class Column(Node):
+    node: Literal["column"] = "column"
+    name: str
+    span: Span = NOWHERE
+
+
+class Constant(Node):
+    """A use of a `let`. It keeps its name so that a sweep can replace its value."""
+
+    node: Literal["constant"] = "constant"
+    name: str
+    value: Value
+
+
+class Operation(Node):
+    """An operator, or a function of columns such as `round`."""
+
+    node: Literal["operation"] = "operation"
+    operator: str
+    operands: tuple[Value, ...]
+    span: Span = NOWHERE
+
+
+class Binding(Node):
+    """An argument, a data role or a table entry. A default has no span."""
+
+    name: str
+    value: Value
+    span: Span = NOWHERE
+
+
+class Call(Node):
+    """A word of the standard library, with all its arguments in their declared order."""
+
+    node: Literal["call"] = "call"
+    kind: str
+    name: str
+    arguments: tuple[Binding, ...] = ()
+    span: Span = NOWHERE
+
+    def get(self, name: str) -> Any:
+        return lookup(self.arguments, name)
+
+
+class Choice(Node):
+    """A value that depends on a column's label, as in `recording by`."""
+
+    node: Literal["choice"] = "choice"
+    column: Column
+    cases: tuple[tuple[str | float, Value], ...]
+    span: Span = NOWHERE
+
+
+class Factor(Node):
+    name: str
+    power: int = 1
+    is_column: bool = False
+
+
+class Term(Node):
+    """A product of factors, in a standard order. The level has none."""
+
+    factors: tuple[Factor, ...] = ()
+
+
+class Formula(Node):
+    """Terms are in a standard order, and random levels run from the outermost inwards."""
+
+    node: Literal["formula"] = "formula"
+    fixed: tuple[Term, ...]
+    random: tuple[tuple[str, tuple[Term, ...]], ...]
+    errors: Call
+    decay: Value = None
+    span: Span = NOWHERE
+
+    @property
+    def factors(self) -> tuple[Factor, ...]:
+        terms = [*self.fixed, *(term for _, terms in self.random for term in terms)]
+        return tuple(dict.fromkeys(factor for term in terms for factor in term.factors))
+
+    def uses(self, *names: str) -> bool:
+        return any(factor.name in names and not factor.is_column for factor in self.factors)
+
+
+class Model(Node):
+    node: Literal["model"] = "model"
+    name: str
+    formula: Formula
+
+
+class Reference(Node):
+    """A named result."""
+
+    node: Literal["reference"] = "reference"
+    study: str
+    name: str
+
+
+class Unknown(Node):
+    """`?`: solve for this."""
+
+    node: Literal["unknown"] = "unknown"
+
+
+class Claim(Node):
+    """`unchanged(mean_duration)` holds; or a quantity such as `mean_duration` has a limit."""
+
+    subject: Call
+    relation: Literal["holds", "<=", ">="] = "holds"
+    limit: Value = None
+    span: Span = NOWHERE
+
+
+class Assumption(Node):
+    """An `assume` block, or a bare claim with no name."""
+
+    node: Literal["assumption"] = "assumption"
+    name: str | None
+    claims: tuple[Claim, ...]
+
+
+class Items(Node):
+    node: Literal["items"] = "items"
+    items: tuple[Value, ...]
+
+
+_Compound: TypeAlias = (
+    Column
+    | Constant
+    | Operation
+    | Call
+    | Choice
+    | Formula
+    | Model
+    | Reference
+    | Unknown
+    | Assumption
+    | Items
+)
+Value: TypeAlias = bool | float | str | Annotated[_Compound, Field(discriminator="node")] | None
+
+
+def lookup(bindings: Iterable[Binding], name: str) -> Any:
+    """The value bound to `name`, or None."""
+    return next((binding.value for binding in bindings if binding.name == name), None)
+
+
+def walk(value: object) -> Iterator[Node]:
+    """Every node in `value`, outermost first."""
+    if isinstance(value, Node):
+        yield value
+        value = tuple(vars(value).values())
+    if isinstance(value, tuple):
+        for part in value:
+            yield from walk(part)

@@ -1,0 +1,71 @@
+"""A column of dates, read as day numbers."""
+
+import re
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sclang import ir
+from sclang.diagnostics import SpecError, data
+from sclang.ir.labels import label_key
+from sclang.tables.labels import distinct_texts
+from sclang.tables.table import Table
+
+_ORDERS = {
+    "year_first": ("%Y %m %d", "%Y %b %d"),
+    "day_first": ("%d %m %Y", "%d %m %y"),
+    "month_first": ("%m %d %Y", "%m %d %y"),
+}
+_WITH_MONTH_NAMES = ("%d %b %Y", "%d %b %y", "%b %d %Y", "%b %d %y")
+_DATE = re.compile(
+    r"(?:[a-z]+,? )?(\w+)[-/., ]+(\w+)[-/., ]+(\d+)(?:[ t,]+(\d+):(\d+)[\d:.]*( ?[ap]m)?.*)?"
+)
+
+
+def holds_dates(table: Table, column: ir.Column) -> bool:
+    cells = table.cells(column)
+    if cells.dtype.kind in "fiub":
+        return False
+    texts, _ = distinct_texts(cells[:20])
+    return 2 * sum(_DATE.fullmatch(label_key(text)) is not None for text in texts) >= len(texts)
+
+
+def read_days(table: Table, column: ir.Column, order: str | None) -> NDArray[np.float64]:
+    """Days on the calendar, NaN where missing. Without an `order`, the dates must settle it."""
+    texts, codes = distinct_texts(table.cells(column))
+    keys = ["" if (key := label_key(text)) in table.missing else key for text in texts]
+    readings = [
+        np.array([_day(key, formats + _WITH_MONTH_NAMES) for key in keys])
+        for name, formats in _ORDERS.items()
+        if order in (None, name)
+    ]
+    readings.sort(key=lambda days: np.isinf(days).sum())
+    best = readings[0]
+    if (unread := np.isinf(best)).any():
+        cells = [texts[at] for at in np.flatnonzero(unread)]
+        raise SpecError(data.not_dates(column.span, table.place(unread[codes], column), cells))
+    for other in (days for days in readings[1:] if not np.isinf(days).any()):
+        for at in np.flatnonzero(np.abs(other - best) > 0):
+            both = [f"{datetime.fromordinal(int(days[at])):%d %B %Y}" for days in (best, other)]
+            place = table.place(codes == at, column)
+            raise SpecError(data.ambiguous_dates(column.span, place, texts[at], both))
+    return best[codes]
+
+
+def _day(text: str, formats: tuple[str, ...]) -> float:
+    """Infinity stands for a cell that no format reads. A time of day is a fraction."""
+    if not text:
+        return np.nan
+    if (match := _DATE.fullmatch(re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text))) is None:
+        return np.inf
+    parts = " ".join(part[:3] if part.isalpha() else part for part in match.groups()[:3])
+    hour, minute = int(match[4] or 0), int(match[5] or 0)
+    if match[6]:
+        hour = hour % 12 + 12 * ("p" in match[6])
+    for spelling in formats:
+        try:
+            return datetime.strptime(parts, spelling).toordinal() + (hour + minute / 60) / 24
+        except ValueError:
+            continue
+    return np.inf

@@ -1,0 +1,43 @@
+"""Tables that a program passes in: a data frame of any library, or a dict of columns."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sclang.diagnostics import Place, SpecError, data
+from sclang.tables.table import Table
+
+
+def from_frame(frame: Any, name: str) -> Table:
+    """Messages count its rows from 1."""
+    if isinstance(frame, Mapping):
+        keys = list(frame)
+    else:  # Arrow's `columns` are the cells, not the names.
+        keys = list(getattr(frame, "column_names" if hasattr(frame, "num_rows") else "columns", []))
+    if not keys:
+        raise SpecError(data.not_a_table(Place(name), "it has no named columns"))
+    length = _cells(frame[keys[0]]).size if isinstance(frame, Mapping) else len(frame)
+
+    @cache
+    def cells_at(position: int) -> NDArray[Any]:
+        cells = _cells(frame[keys[position]])
+        if cells.shape != (length,):
+            reason = f"`{keys[position]}` is not a column of {length} cells like `{keys[0]}`"
+            raise SpecError(data.not_a_table(Place(name, (), str(keys[position])), reason))
+        return cells
+
+    return Table(name, list(map(str, keys)), cells_at, np.arange(1, length + 1), np.arange(length))
+
+
+def _cells(column: Any) -> NDArray[Any]:
+    if np.ma.isMaskedArray(column):
+        column = column.tolist()
+    if isinstance(column, list | tuple):
+        is_numeric = set(map(type, column)) <= {int, float}
+        return np.array(column) if is_numeric else np.fromiter(column, object, len(column))
+    cells = np.asarray(column)
+    # As objects, times finer than a microsecond would turn into integers.
+    return cells.astype("datetime64[us]") if cells.dtype.kind == "M" else cells

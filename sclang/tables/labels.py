@@ -1,0 +1,115 @@
+"""A column read as labels."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sclang import ir
+from sclang.diagnostics import Span, SpecError, data
+from sclang.diagnostics.phrases import listing, quoted_list
+from sclang.ir.labels import label_key, label_text
+from sclang.tables.table import Table
+
+BLANK = -1
+_DIGITS = re.compile(r"([0-9]{1,30})")
+_NUMERAL = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?")
+
+
+class Labels(NamedTuple):
+    """`codes` give each row's place in `names`, or BLANK. `merged` lists variant spellings."""
+
+    names: list[str]
+    codes: NDArray[np.intp]
+    merged: list[str]
+
+    def positions(self, label: str | float) -> list[int]:
+        """The label 1 also matches cells such as 1.0 and 01; the label "1" matches itself."""
+        key = label_key(label)
+        return [
+            at
+            for at, name in enumerate(self.names)
+            if label_key(name) == key
+            or (_NUMERAL.fullmatch(name) and float(name.replace(",", ".")) == label)
+        ]
+
+    def recode(self, groups: Sequence[Iterable[str | float]]) -> NDArray[np.intp]:
+        """For each row, the group that lists its label, or BLANK."""
+        group_of = np.full(len(self.names) + 1, BLANK)
+        for group, labels in enumerate(groups):
+            for label in labels:
+                group_of[self.positions(label)] = group
+        return group_of[self.codes]
+
+
+def distinct_texts(cells: NDArray[Any]) -> tuple[list[str], NDArray[np.intp]]:
+    """Each different cell once, as text, and which of them each row has."""
+    listed = cells.tolist()
+    if cells.dtype.kind == "O" and not set(map(type, listed)) <= {str}:
+        listed = list(map(_as_text, listed))
+    index = {cell: at for at, cell in enumerate(dict.fromkeys(listed))}
+    codes = np.fromiter(map(index.__getitem__, listed), np.intp, len(listed))
+    return list(map(_as_text, index)), codes
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, str):
+        return cell
+    text = repr(float(cell)).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    return "" if text in ("None", "nan", "NaN", "<NA>", "NaT") else text
+
+
+def read_labels(table: Table, column: ir.Column) -> Labels:
+    """Labels are in natural order ("Case 2" before "Case 10"), whatever the order of the rows."""
+    texts, codes = distinct_texts(table.cells(column))
+    spellings: dict[str, list[int]] = {}
+    for at, text in enumerate(texts):
+        spellings.setdefault(label_key(text), []).append(at)
+    names: list[str] = []
+    merged = []
+    code_of = [BLANK] * len(texts)
+    counts = np.bincount(codes).tolist()
+    for key in sorted(spellings.keys() - table.missing, key=natural_order):
+        variants = spellings[key]
+        if len(variants) > 1:
+            variants.sort(key=lambda at: (-counts[at], texts[at]))
+            merged.append(quoted_list(texts[at] for at in variants))
+        for at in variants:
+            code_of[at] = len(names)
+        names.append(label_text(texts[variants[0]]))
+    if merged:
+        table.note(
+            f"In `{column.name}`, these spellings count as one: {listing(merged, 'and also')}."
+        )
+    return Labels(names, np.array(code_of, np.intp)[codes], merged)
+
+
+def natural_order(text: str) -> tuple[list[str | int], str]:
+    parts = _DIGITS.split(text)
+    parts[1::2] = map(int, parts[1::2])
+    return parts, text
+
+
+def read_filled_labels(table: Table, column: ir.Column, role: str) -> Labels:
+    labels = read_labels(table, column)
+    if (blank := labels.codes == BLANK).any():
+        raise SpecError(data.blank_cells(column.span, table.place(blank, column), role))
+    return labels
+
+
+def listed_groups(
+    table: Table,
+    column: ir.Column,
+    labels: Labels,
+    groups: Sequence[Iterable[str | float]],
+    keyword: str,
+    span: Span,
+) -> NDArray[np.intp]:
+    """For each row, the group that lists its label. A label that no group lists is an error."""
+    found = labels.recode(groups)
+    if (unlisted := found == BLANK).any():
+        names = [labels.names[at] for at in np.unique(labels.codes[unlisted])]
+        raise SpecError(data.unlisted_labels(span, table.place(unlisted, column), names, keyword))
+    return found

@@ -1,0 +1,90 @@
+"""A study's single-case data, validated and in order."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sclang import ir
+from sclang.diagnostics.phrases import counted
+from sclang.tables.recording import Measurement
+from sclang.tables.table import Table
+from sclang.tables.times import Clock, find_clock
+from sclang.tables.units import Unit, number_runs
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """Rows sorted by series and time; `table` has the same rows in the same order.
+
+    `outcomes` are rows by batch, NaN where not `observed`. `condition` is each row's place in
+    `conditions`, the phase labels. A key of `row_notes` has `{rows}` for the number of rows that
+    it concerns. `set_aside` gives the reason for each study or measure whose data are faulty.
+    """
+
+    study: ir.Study
+    table: Table
+    units: list[Unit]
+    measurement: Measurement
+    series: NDArray[np.intp]
+    time: NDArray[np.float64]
+    treated: NDArray[np.bool_]
+    condition: NDArray[np.intp]
+    conditions: list[str]
+    outcomes: NDArray[np.float64]
+    observed: NDArray[np.bool_]
+    row_notes: dict[str, NDArray[np.bool_]]
+    set_aside: dict[Unit, str] = field(default_factory=dict)
+
+    @cached_property
+    def starts(self) -> NDArray[np.intp]:
+        """Each series' first row, and then the number of rows."""
+        return np.searchsorted(self.series, np.arange(len(self.units) + 1))
+
+    @cached_property
+    def clock(self) -> Clock:
+        return find_clock(self.time, self.series)
+
+    def select(self, chosen: NDArray[np.intp]) -> "Observations":
+        """Some series, by their numbers in ascending order."""
+        if len(chosen) == len(self.units):
+            return self
+        lengths = self.starts[chosen + 1] - self.starts[chosen]
+        series = np.repeat(np.arange(len(chosen)), lengths)
+        rows = np.arange(len(series)) + (self.starts[chosen] - lengths.cumsum() + lengths)[series]
+        return replace(
+            self,
+            table=self.table.take(rows),
+            units=[self.units[at] for at in chosen.tolist()],
+            measurement=self.measurement.take(chosen),
+            series=series,
+            time=self.time[rows],
+            treated=self.treated[rows],
+            condition=self.condition[rows],
+            outcomes=self.outcomes[rows],
+            observed=self.observed[rows],
+            row_notes={note: concerned[rows] for note, concerned in self.row_notes.items()},
+        )
+
+    def splits(self) -> dict[Unit, "Observations"]:
+        """The studies and measures that are analysed apart."""
+        numbers = number_runs(unit[:3] for unit in self.units)
+        groups = np.split(np.arange(len(numbers)), np.flatnonzero(numbers[1:] != numbers[:-1]) + 1)
+        return {self.units[group[0]].split: self.select(group) for group in groups if len(group)}
+
+    def notes(self) -> tuple[str, ...]:
+        counts = {note: np.count_nonzero(rows) for note, rows in self.row_notes.items()}
+        return (*self.table.notes, *(_filled(note, int(n)) for note, n in counts.items() if n))
+
+    def notes_by_series(self) -> list[tuple[str, ...]]:
+        notes = [tuple(self.table.notes)] * len(self.units)
+        for note, rows in self.row_notes.items():
+            counts = np.bincount(self.series[rows])
+            for at in np.flatnonzero(counts).tolist():
+                notes[at] += (_filled(note, int(counts[at])),)
+        return notes
+
+
+def _filled(note: str, rows: int) -> str:
+    return note.replace("{rows}", counted(rows, "row"))

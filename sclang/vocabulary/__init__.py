@@ -1,0 +1,1 @@
+"""The words that `stdlib/` declares, and the types of their arguments."""
