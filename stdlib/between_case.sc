@@ -15,8 +15,9 @@ estimand bc_smd(
   designs multiple_baseline, multiple_probe, reversal, alternating
   requires varies_between_units(model), causal_terms(model), has_effect(model)
   requires suits_moments(model) when method == moments
+  requires suits_correction(information, correction) when method == reml
   follow_up B - A when has_term(model, treatment_trend)
-  let cases = data.cases(studies, model.formula)
+  let cases = panels.cases(studies, model.formula)
   point between_case.by_likelihood(
     between_case.fit(cases), A, B, information, correction, interval, confidence
   ) when method == reml
@@ -31,8 +32,8 @@ estimand compare(first: model, second: model) {
   requires varies_between_units(first), varies_between_units(second)
   requires causal_terms(first), causal_terms(second), comparable_likelihoods(first, second)
   point comparison.compare(
-    between_case.fit(data.cases(studies, first.formula)),
-    between_case.fit(data.cases(studies, second.formula)),
+    between_case.fit(panels.cases(studies, first.formula)),
+    between_case.fit(panels.cases(studies, second.formula)),
     first.name, second.name
   )
 }

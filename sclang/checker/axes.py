@@ -84,7 +84,7 @@ def _axis(
         raise SpecError(sweeps.no_axis(written.span))
     return ir.Axis(
         name=key.text,
-        replaces=replaces,  # type: ignore[arg-type]
+        replaces=replaces,
         values=tuple(dict.fromkeys(points)),
         span=written.span,
     )

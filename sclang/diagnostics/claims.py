@@ -48,7 +48,7 @@ def never_identified(span: Span, estimand: str, recording: str, able: Sequence[s
     return error(
         "never-identified",
         span,
-        f"no assumption identifies `{estimand}`, with these arguments, from `{recording}` recording",
+        f"no assumption identifies `{estimand}` as written here from `{recording}` recording",
         (f"it can be had from {code_list(able, 'or')} recording; " if able else "")
         + "`log_response_ratio()` describes the change in the scores as recorded",
     )

@@ -35,6 +35,21 @@ def no_table(span: Span, study: str) -> Diagnostic:
     )
 
 
+def no_folder(span: Span, study: str) -> Diagnostic:
+    return error(
+        "no-folder",
+        span,
+        "text that is compiled without a folder reads no files",
+        f'compile it with `folder=...`, or run it with `data={{"{study}": table}}`',
+    )
+
+
+def unwritable(path: str, reason: str) -> Diagnostic:
+    return error(
+        "unwritable-output", NOWHERE, f"cannot write {path}: {reason}", "choose another `--output`"
+    )
+
+
 def not_a_table(place: Place, reason: str) -> Diagnostic:
     return error(
         "not-a-table",
@@ -105,7 +120,8 @@ def unlisted_labels(span: Span, place: Place, labels: Sequence[str], keyword: st
     return error(
         "unlisted-label",
         span,
-        f"`{keyword}` does not list {quoted_list(labels)}, found in {counted(len(place.rows), 'row')}",
+        f"`{keyword}` does not list {quoted_list(labels)}, "
+        f"found in {counted(len(place.rows), 'row')}",
         remedy,
         place,
     )
@@ -167,7 +183,8 @@ def not_dates(span: Span, place: Place, cells: Sequence[str]) -> Diagnostic:
     return error(
         "not-dates",
         span,
-        f"the column `{place.column}` holds dates, but {quoted_list(cells)} cannot be read like the rest",
+        f"the column `{place.column}` holds dates, but {quoted_list(cells)} "
+        "cannot be read like the rest",
         "write every date in the same way, such as 2024-01-31",
         place,
     )
@@ -180,7 +197,8 @@ def repeated_times(
     return error(
         "repeated-time",
         span,
-        f"{unit} has more than one row at time {time}; times repeat in {row_list(place.rows)}{spelling}",
+        f"{unit} has more than one row at time {time}; "
+        f"times repeat in {row_list(place.rows)}{spelling}",
         "correct the times, or if the rows belong to different behaviours, measures or studies, "
         "add the role `series`, `measure` or `study`, or choose some with `where`",
         place,

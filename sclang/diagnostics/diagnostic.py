@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
+MOST_ROWS = 1000
+
 
 @dataclass(frozen=True, eq=False)
 class Span:
@@ -56,12 +58,13 @@ class Diagnostic:
         return self if self.line else replace(self, **vars(span))
 
     def quoting(self, sources: Mapping[str, str]) -> "Diagnostic":
-        if self.line is None or self.file not in sources:
+        if self.line is None or self.file is None or self.file not in sources:
             return self
         return replace(self, source_line=sources[self.file].split("\n")[self.line - 1])
 
     def to_dict(self) -> dict[str, Any]:
-        return {**vars(self), "data": self.data and self.data._asdict()}
+        place = self.data and self.data._replace(rows=self.data.rows[:MOST_ROWS])._asdict()
+        return {**vars(self), "data": place}
 
     def __str__(self) -> str:
         from sclang.diagnostics.rendering import render

@@ -111,6 +111,15 @@ def beyond_moments(span: Span, model: str, feature: str) -> Diagnostic:
     )
 
 
+def twice_needs_expected(span: Span) -> Diagnostic:
+    return error(
+        "twice-needs-expected",
+        span,
+        "`correction = twice` is derived for expected information only",
+        "remove `information = average`, or remove the correction",
+    )
+
+
 def different_fixed_terms(span: Span, first: str, second: str, terms: Sequence[str]) -> Diagnostic:
     return error(
         "different-fixed-terms",

@@ -38,7 +38,7 @@ def row_list(rows: Sequence[int]) -> str:
 
 def where_in_data(place: Place) -> str:
     column = place.column and f"column `{place.column}`"
-    return ", ".join(filter(None, [place.file, place.rows and row_list(place.rows), column]))
+    return ", ".join(filter(None, [place.file, row_list(place.rows) if place.rows else "", column]))
 
 
 def printable(text: str) -> str:

@@ -15,7 +15,8 @@ def needs_duration(span: Span, what: str, number: str) -> Diagnostic:
         "needs-unit",
         span,
         f"{what} is a duration, so it needs a unit",
-        f"write `{number} s` or `{number} min`; for a column, `seconds(column)` or `minutes(column)`",
+        f"write `{number} s` or `{number} min`; "
+        "for a column, `seconds(column)` or `minutes(column)`",
     )
 
 

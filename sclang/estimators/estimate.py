@@ -1,12 +1,15 @@
 """The one shape in which estimators answer."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 import numpy as np
 from scipy import special
 
 from sclang.estimators.arrays import Floats, Mask
+
+Reasons = Mapping[str, Mask]
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,11 @@ class Estimate:
     bound_upper: Floats | None = None
     se_lower: Floats | None = None
     se_upper: Floats | None = None
-    cautions: Mapping[str, Mask] = field(default_factory=dict)
-    failures: Mapping[str, Mask] = field(default_factory=dict)
+    cautions: Reasons = field(default_factory=dict)
+    failures: Reasons = field(default_factory=dict)
+
+
+_NUMBERS = [field.name for field in fields(Estimate) if field.name not in ("cautions", "failures")]
 
 
 def critical_value(confidence: float, df: Floats | None = None) -> Floats:
@@ -45,3 +51,64 @@ def wald(value: Floats, se: Floats, confidence: float, df: Floats | None = None)
         ratio = -np.abs(value / se)
     tail = special.ndtr(ratio) if df is None else special.stdtr(df, ratio)
     return Estimate(value, se, df, value - margin, value + margin, 2 * tail)
+
+
+def merge(*groups: Reasons) -> dict[str, Mask]:
+    """Each sentence once, concerning every member that it concerns in any group."""
+    merged: dict[str, Mask] = {}
+    for group in groups:
+        for sentence, members in group.items():
+            merged[sentence] = merged[sentence] | members if sentence in merged else members
+    return merged
+
+
+def qualify(estimate: Estimate, cautions: Reasons, failures: Reasons) -> Estimate:
+    """Add reasons to an estimate, keeping only those that concern some member.
+
+    A member that fails loses its numbers and its cautions, and keeps its first failure.
+    """
+    numbers = {name: array for name in _NUMBERS if (array := getattr(estimate, name)) is not None}
+    sound = np.ones(next(iter(numbers.values())).shape, dtype=bool)
+    first_failures = {}
+    for sentence, members in merge(failures, estimate.failures).items():
+        if np.count_nonzero(failing := members & sound):
+            first_failures[sentence] = failing
+            sound &= ~failing
+    if first_failures:
+        numbers = {name: np.where(sound, array, np.nan) for name, array in numbers.items()}
+    standing = {
+        sentence: concerned
+        for sentence, members in merge(estimate.cautions, cautions).items()
+        if np.count_nonzero(concerned := members & sound)
+    }
+    return Estimate(**numbers, cautions=standing, failures=first_failures)
+
+
+def negate(estimate: Estimate, where: Mask | bool = True) -> Estimate:
+    """The estimate of minus the quantity, for the members in `where`. Ends change places."""
+
+    def swap(kept: Floats | None, opposite: Floats | None, sign: int = -1) -> Floats | None:
+        if kept is None or opposite is None:
+            return None
+        return np.where(where, sign * opposite + 0.0, kept)  # adding zero turns -0.0 into 0.0
+
+    return replace(
+        estimate,
+        value=swap(estimate.value, estimate.value),
+        ci_lower=swap(estimate.ci_lower, estimate.ci_upper),
+        ci_upper=swap(estimate.ci_upper, estimate.ci_lower),
+        bound_lower=swap(estimate.bound_lower, estimate.bound_upper),
+        bound_upper=swap(estimate.bound_upper, estimate.bound_lower),
+        se_lower=swap(estimate.se_lower, estimate.se_upper, sign=1),
+        se_upper=swap(estimate.se_upper, estimate.se_lower, sign=1),
+    )
+
+
+def changed(estimate: Estimate, change: Callable[[Any], Any]) -> Estimate:
+    """The estimate with every array changed alike, as to reshape it or to pick out members."""
+    numbers = {name: change(a) for name in _NUMBERS if (a := getattr(estimate, name)) is not None}
+    return Estimate(
+        **numbers,
+        cautions={sentence: change(members) for sentence, members in estimate.cautions.items()},
+        failures={sentence: change(members) for sentence, members in estimate.failures.items()},
+    )

@@ -72,6 +72,11 @@ def suits_moments(asker: Asker, model: ir.Model) -> Iterator[Diagnostic]:
         yield models.beyond_moments(asker.span, model.name, feature)
 
 
+def suits_correction(asker: Asker, information: str, correction: str) -> Iterator[Diagnostic]:
+    if correction == "twice" and information == "average":
+        yield models.twice_needs_expected(asker.span)
+
+
 def comparable_likelihoods(asker: Asker, first: ir.Model, second: ir.Model) -> Iterator[Diagnostic]:
     if differing := set(first.formula.fixed) ^ set(second.formula.fixed):
         terms = sorted(map(spell, differing))
@@ -88,5 +93,6 @@ REQUIREMENTS: dict[str, Callable[..., Iterator[Diagnostic]]] = {
     "causal_terms": causal_terms,
     "has_effect": has_effect,
     "suits_moments": suits_moments,
+    "suits_correction": suits_correction,
     "comparable_likelihoods": comparable_likelihoods,
 }

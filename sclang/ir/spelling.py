@@ -133,7 +133,8 @@ def _study_lines(study: Study) -> Iterator[str]:
             f" {{ {'; '.join(parts)} }}"
         )
     if study.phases:
-        yield f"phases {{ {'; '.join(f'{b.name} = {_spell_label(b.value)}' for b in study.phases)} }}"
+        roles = "; ".join(f"{role.name} = {_spell_label(role.value)}" for role in study.phases)
+        yield f"phases {{ {roles} }}"
     for keyword in ("recording", "improvement"):
         if (value := getattr(study, keyword)) is not None:
             yield f"{keyword} {spell(value)}"

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from sclang.diagnostics import NOWHERE, Span
 
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass
+else:
+    ModelMetaclass = type(BaseModel)
 
-class _BuiltOnTrust(type(BaseModel)):  # type: ignore[misc]
+
+class _BuiltOnTrust(ModelMetaclass):
     """Calling a node's class skips validation; `model_validate_json` does not.
 
     The checker has validated what it builds, and compiling the validators would add a quarter
     to the time of a whole run.
     """
 
-    def __call__(cls, **fields: Any) -> Any:
+    def __call__(cls: Any, **fields: Any) -> Any:
         return cls.model_construct(**fields)
 
 

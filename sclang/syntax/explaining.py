@@ -54,7 +54,7 @@ def explain(problem: UnexpectedInput, text: str, start: int, at: int, file: str)
             return syntax.unclosed(span, word[0], word[0])
         return syntax.stray_character(span, word[0])
     assert isinstance(problem, UnexpectedToken | UnexpectedCharacters)
-    expected = set(problem.interactive_parser.accepts())
+    expected = set(problem.interactive_parser.accepts())  # type: ignore[no-untyped-call]
     found = {"": "the end of the file", "\n": "the end of the line"}.get(word, f"`{word}`")
     if keywords := _keywords(expected):
         return syntax.unexpected(span, found, "a statement", _statement_help(word, keywords))

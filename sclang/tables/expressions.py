@@ -100,7 +100,7 @@ def _holds(table: Table, condition: Any, whole: Table) -> NDArray[np.bool_]:
 
 
 def _matches(table: Table, left: ir.Value, right: Any, whole: Table) -> NDArray[np.bool_]:
-    listed = right.items if isinstance(right, ir.Items) else (right,)
+    listed: Any = right.items if isinstance(right, ir.Items) else (right,)
     if isinstance(left, ir.Column) and isinstance(right, ir.Column):
         sides = [read_labels(table, side) for side in (left, right)]
         keys = [np.array([*map(label_key, side.names), ""])[side.codes] for side in sides]

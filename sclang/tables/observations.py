@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sclang import ir
+from sclang.diagnostics import Diagnostic
 from sclang.diagnostics.phrases import counted
 from sclang.tables.recording import Measurement
 from sclang.tables.table import Table
@@ -20,7 +21,7 @@ class Observations:
 
     `outcomes` are rows by batch, NaN where not `observed`. `condition` is each row's place in
     `conditions`, the phase labels. A key of `row_notes` has `{rows}` for the number of rows that
-    it concerns. `set_aside` gives the reason for each study or measure whose data are faulty.
+    it concerns. `set_aside` gives the faults of each study or measure that was left out for them.
     """
 
     study: ir.Study
@@ -35,7 +36,7 @@ class Observations:
     outcomes: NDArray[np.float64]
     observed: NDArray[np.bool_]
     row_notes: dict[str, NDArray[np.bool_]]
-    set_aside: dict[Unit, str] = field(default_factory=dict)
+    set_aside: dict[Unit, tuple[Diagnostic, ...]] = field(default_factory=dict)
 
     @cached_property
     def starts(self) -> NDArray[np.intp]:

@@ -102,7 +102,7 @@ def _setting(
     means = totals / np.where(counts > 0, counts, np.nan)
     differs = np.abs(values - means[codes]) > 1e-9 * values
     if differs.any() and (binding.name == "active" or call.get("scale") == "count"):
-        remedy = "scores from intervals of different lengths cannot be compared: choose some with `where`"
+        remedy = "intervals of different lengths cannot be compared: choose one with `where`"
         if binding.name != "active":
             remedy = f"divide the outcome by {what}, and declare the `scale` that results"
         unit, place = str(series.units[codes[differs][0]]), table.place(differs, column)

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sclang import ir
-from sclang.diagnostics import Log, SpecError, data
-from sclang.diagnostics.phrases import where_in_data
+from sclang.diagnostics import Diagnostic, Log, SpecError, data
 from sclang.tables import expressions
 from sclang.tables.designs import check_design
 from sclang.tables.observations import Observations
@@ -45,8 +44,8 @@ def bind_observations(table: Table, study: ir.Study) -> Observations:
 
 def _faults_by_split(
     table: Table, phases: Phases, study: ir.Study
-) -> tuple[dict[Unit, str], NDArray[np.bool_]]:
-    faults: dict[Unit, str] = {}
+) -> tuple[dict[Unit, tuple[Diagnostic, ...]], NDArray[np.bool_]]:
+    faults: dict[Unit, tuple[Diagnostic, ...]] = {}
     sound = np.ones(len(table), bool)
     if not any(map(study.has, SPLITS)):
         return faults, sound
@@ -58,9 +57,7 @@ def _faults_by_split(
         try:
             _bind(table.take(rows), phases.take(rows), study)
         except SpecError as problem:
-            found = problem.diagnostics[0]
-            place = f" ({where_in_data(found.data)})" if found.data else ""
-            faults[unit] = f"The data are faulty: {found.message}{place}. To mend it, {found.help}."
+            faults[unit] = problem.diagnostics
             sound[rows] = False
     return faults, sound
 

@@ -41,7 +41,7 @@ class Table:
 
     def place(self, rows: Rows | None = None, column: ir.Column | None = None) -> Place:
         numbers = () if rows is None else tuple(np.sort(self.numbering[self.rows[rows]]).tolist())
-        return Place(self.name, numbers, column and column.name)
+        return Place(self.name, numbers, column.name if column else None)
 
     def cells(self, column: ir.Column) -> NDArray[Any]:
         return self.cells_at(self._position(column))[self.rows]

@@ -31,6 +31,10 @@ class Unit(NamedTuple):
     def split(self) -> "Unit":
         return Unit(self.block, self.study, self.measure)
 
+    def up_to(self, level: str) -> "Unit":
+        """The unit at that level which holds this one."""
+        return Unit(*self[: NESTING.index(level) + 2])  # type: ignore[arg-type]
+
     def __str__(self) -> str:
         roles = [role for role in NESTING[::-1] if getattr(self, role) is not None]
         named = " of ".join(f"{role} {quoted(getattr(self, role))}" for role in roles)

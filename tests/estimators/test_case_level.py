@@ -15,6 +15,7 @@ from scipy import optimize, stats
 
 from sclang.estimators import case_level as cl
 from sclang.estimators.case_level import all_pairs, answers, differences, summary, truncation
+from sclang.estimators.estimate import negate
 
 phase = st.lists(st.integers(0, 6), min_size=2, max_size=9)
 COUNTS = cl.Truncation(1)
@@ -239,7 +240,7 @@ def test_a_zero_phase_is_moved_by_each_series_own_constant(rule):
 def test_a_full_phase_mirrors_a_zero_phase(top):
     full = cl.log_odds_ratio(*summaries([0.2, 0.4], [top] * 3), cl.Truncation(20))
     empty = cl.log_odds_ratio(*summaries([0.8, 0.6], [1 - top] * 3), cl.Truncation(20))
-    assert_allclose(numbers(cl.negate(full)), numbers(empty))
+    assert_allclose(numbers(negate(full)), numbers(empty))
     assert list(full.cautions) == list(empty.cautions) == [cl.TRUNCATED["treatment"]]
 
 

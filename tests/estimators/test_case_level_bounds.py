@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from sclang.estimators import case_level as cl
 from sclang.estimators.case_level import bounds
-from sclang.estimators.estimate import Estimate
+from sclang.estimators.estimate import Estimate, negate
 
 PHASES = [cl.summarise(np.array(values)[:, None]) for values in ([0.5, 0.6, 0.4], [0.1, 0.3, 0.2])]
 FROM_LIMITS = [cl.incidence_bounds, cl.prevalence_bounds, cl.prevalence_odds_bounds]
@@ -91,6 +91,6 @@ def test_intersection_with_nothing_changes_nothing():
 
 
 def test_negation_exchanges_the_ends_of_the_chosen_members():
-    found = cl.negate(ends([-3, -3], [1, 1], 0.1), np.array([True, False]))
+    found = negate(ends([-3, -3], [1, 1], 0.1), np.array([True, False]))
     assert_allclose([found.bound_lower, found.bound_upper], [[-1, -3], [3, 1]])
     assert_allclose([found.se_lower, found.se_upper], [[0.2, 0.1], [0.1, 0.2]])

@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 from sclang.estimators import case_level as cl
+from sclang.estimators.estimate import negate
 from tests.shared import dataset, needs_shared, reference
 
 pytestmark = needs_shared
@@ -70,7 +71,7 @@ def ratio(measure, outcomes, settings):
         estimate = cl.log_response_ratio(
             *arguments, proportions=bool(full), bias_correct=bias_correct
         )
-    estimate = cl.negate(estimate, against)
+    estimate = negate(estimate, against)
     percent = {f"percent_{name}": x for name, x in figures(cl.percent_change(estimate)).items()}
     return figures(estimate) | percent | {"percent_change": percent["percent_value"]}
 
@@ -93,9 +94,9 @@ def index(measure, outcomes, settings):
         return figures(cl.percent_of_goal(*summaries, float(settings["goal"]), **options))
     if measure == "SMD":
         options["bias_correct"] = settings["bias_correct"] == "true"
-        return figures(cl.negate(cl.within_case_smd(*summaries, **options), decrease))
+        return figures(negate(cl.within_case_smd(*summaries, **options), decrease))
     if measure == "LRM":
-        return figures(cl.negate(cl.log_median_ratio(*outcomes), decrease))
+        return figures(negate(cl.log_median_ratio(*outcomes), decrease))
     overlap = getattr(cl, measure.lower().replace("-", "_"))
     estimate = overlap(*(-phase if decrease else phase for phase in outcomes), **options)
     return figures(estimate) | {"baseline_slope": cl.baseline_slope(outcomes[0])[0]}

@@ -5,7 +5,6 @@ indices take the outcomes themselves, as observations x batch in time order.
 """
 
 from sclang.estimators.case_level.all_pairs import nap, tau
-from sclang.estimators.case_level.answers import negate
 from sclang.estimators.case_level.bounds import (
     StreamLimits,
     incidence_bounds,
@@ -36,7 +35,6 @@ __all__ = [
     "log_odds_ratio",
     "log_response_ratio",
     "nap",
-    "negate",
     "pand",
     "pem",
     "percent_change",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sclang.estimators.arrays import Floats, Mask
-from sclang.estimators.case_level.answers import Reasons, merge, qualify, standard_error
+from sclang.estimators.case_level.answers import standard_error
 from sclang.estimators.case_level.links import complementary_log_log, contrast, log_mean, log_odds
 from sclang.estimators.case_level.summary import PhaseSummary
 from sclang.estimators.case_level.truncation import (
@@ -15,7 +15,7 @@ from sclang.estimators.case_level.truncation import (
     Truncation,
     truncate,
 )
-from sclang.estimators.estimate import Estimate, critical_value
+from sclang.estimators.estimate import Estimate, Reasons, critical_value, merge, qualify
 
 UNBOUNDED = (
     "The assumptions are too weak to bound this effect, so its limits are infinite. Prevalence "

@@ -5,9 +5,9 @@ from typing import Literal
 import numpy as np
 
 from sclang.estimators.arrays import Floats, Mask
-from sclang.estimators.case_level.answers import qualify, standard_error
+from sclang.estimators.case_level.answers import standard_error
 from sclang.estimators.case_level.summary import NEGLIGIBLE, PhaseSummary, summary_failures
-from sclang.estimators.estimate import Estimate, critical_value, wald
+from sclang.estimators.estimate import Estimate, critical_value, qualify, wald
 
 NO_STANDARD_DEVIATION = (
     "The standard deviation that would scale the difference is unknown: there are too few "

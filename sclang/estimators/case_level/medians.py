@@ -4,13 +4,8 @@ import numpy as np
 from scipy import special
 
 from sclang.estimators.arrays import Floats
-from sclang.estimators.case_level.answers import (
-    NO_VARIATION,
-    SINGLE_POINT,
-    on_raw_phases,
-    qualify,
-)
-from sclang.estimators.estimate import Estimate, wald
+from sclang.estimators.case_level.answers import NO_VARIATION, SINGLE_POINT, on_raw_phases
+from sclang.estimators.estimate import Estimate, qualify, wald
 
 MEDIAN_NOT_POSITIVE = (
     "A phase has a median of zero or less, so the ratio of medians has no logarithm. Use the log "

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sclang.estimators.arrays import Floats, Mask
-from sclang.estimators.case_level.answers import merge, qualify, standard_error
+from sclang.estimators.case_level.answers import standard_error
 from sclang.estimators.case_level.links import contrast, log_mean, log_odds
 from sclang.estimators.case_level.summary import PhaseSummary
 from sclang.estimators.case_level.truncation import (
@@ -14,7 +14,7 @@ from sclang.estimators.case_level.truncation import (
     Truncation,
     truncate,
 )
-from sclang.estimators.estimate import Estimate, wald
+from sclang.estimators.estimate import Estimate, merge, qualify, wald
 
 
 @np.errstate(all="ignore")

@@ -11,9 +11,9 @@ from sclang.estimators.case_level.all_pairs import (
     nap_to_tau,
     overlap_cautions,
 )
-from sclang.estimators.case_level.answers import NO_VARIATION, failed, on_raw_phases, qualify
+from sclang.estimators.case_level.answers import NO_VARIATION, failed, on_raw_phases
 from sclang.estimators.case_level.pairs import Ranking, dominance, rank, rounding_error, trend_score
-from sclang.estimators.estimate import Estimate, wald
+from sclang.estimators.estimate import Estimate, qualify, wald
 
 OUTSIDE_RANGE = (
     "The trend correction has taken Tau-U outside -1 to 1. Dividing by all pairs keeps it inside."

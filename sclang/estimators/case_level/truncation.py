@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from sclang.estimators.arrays import Floats, Integers, Mask
-from sclang.estimators.case_level.answers import merge
 from sclang.estimators.case_level.summary import NEGLIGIBLE, PhaseSummary, summary_failures
+from sclang.estimators.estimate import merge
 
 # Proportions read off a graph may stray this far outside 0 to 1.
 GRAPH_ERROR = 0.02

@@ -7,10 +7,10 @@ criterion was in force. Both figures describe the series; neither has a standard
 import numpy as np
 
 from sclang.estimators.arrays import Floats
-from sclang.estimators.case_level.answers import all_finite, failed, qualify
+from sclang.estimators.case_level.answers import all_finite, failed
 from sclang.estimators.case_level.pairs import rounding_error
 from sclang.estimators.case_level.summary import NOT_NUMBERS
-from sclang.estimators.estimate import Estimate
+from sclang.estimators.estimate import Estimate, qualify
 
 NO_CRITERION = "No observed session has a criterion. Check the column that holds the criteria."
 ONE_CRITERION = "The criterion never changes, so the outcome cannot be correlated with it."

@@ -7,12 +7,12 @@ from typing import Literal
 import numpy as np
 
 from sclang.estimators.arrays import Floats, Integers, Mask
-from sclang.estimators.case_level.answers import all_finite, qualify
+from sclang.estimators.case_level.answers import all_finite
 from sclang.estimators.case_level.pairs import rounding_error
 from sclang.estimators.case_level.summary import NOT_NUMBERS
 from sclang.estimators.design.assignments import Assignments
 from sclang.estimators.design.schemes import ImpossibleAssignmentError, Scheme, Unit
-from sclang.estimators.estimate import Estimate
+from sclang.estimators.estimate import Estimate, qualify
 from sclang.estimators.panel import Level, Panel
 
 Alternative = Literal["two_sided", "greater", "less"]

@@ -1,0 +1,126 @@
+"""The driver: check, lower, run. The command line calls these same functions."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sclang.checker.program import Checked, check_program
+from sclang.checker.sources import read_spec
+from sclang.diagnostics import Diagnostic, Log, Span, SpecError
+from sclang.files import plain_lines
+from sclang.ir.spelling import as_written
+from sclang.lowering.lower import lower
+from sclang.lowering.plan import Plan
+from sclang.results import Results
+from sclang.rows import Row
+
+if TYPE_CHECKING:
+    from sclang.runtime.sources import Sources
+
+Tables = Mapping[str, Any]
+
+
+class Program:
+    """A checked spec. It holds no data, and can be run any number of times."""
+
+    def __init__(self, checked: Checked, folder: Path | None) -> None:
+        self.ir, self.diagnostics = checked.program, checked.diagnostics
+        self._texts, self._folder = checked.texts, folder
+
+    @cached_property
+    def plan(self) -> Plan:
+        return lower(self.ir)
+
+    @property
+    def files(self) -> list[Path]:
+        """The specs and the data files that the program names."""
+        if self._folder is None:
+            return []
+        tables = [study.data.file for study in self.ir.studies if study.data]
+        return [*map(Path, self._texts), *(self._folder / file for file in tables if file)]
+
+    def run(self, data: Tables | None = None, *, strict: bool = True) -> Results:
+        """`data` maps a study's name to a data frame, a dict of columns or a path.
+
+        An error raises `SpecError`. Unless `strict`, it is returned with the rows that there are.
+        """
+        from sclang.runtime.running import run_plan  # Checking alone needs no NumPy.
+
+        log = Log()
+        rows: list[Row] = []
+        with log.catching():
+            rows, found = run_plan(self.plan, self._sources(data))
+            log.add(*found)
+        results = Results(rows, self._with(log), self._calls)
+        if strict and results.failed:
+            raise SpecError(*results.diagnostics)
+        return results
+
+    def check(self, data: Tables | None = None) -> tuple[Diagnostic, ...]:
+        """The spec's diagnostics and those of its data. Nothing is estimated."""
+        log = Log()
+        if data or any(study.data and study.data.file for study in self.ir.studies):
+            from sclang.runtime.running import check_plan
+
+            with log.catching():
+                log.add(*check_plan(self.plan, self._sources(data)))
+        return tuple(found for found in self._with(log) if found.code != "no-table")
+
+    @cached_property
+    def _calls(self) -> dict[str, str]:
+        return {
+            f"{study.name}.{request.name}": as_written(request.target)
+            for study in self.ir.studies
+            for request in study.requests
+        }
+
+    def _sources(self, data: Tables | None) -> "Sources":
+        from sclang.runtime.sources import Sources
+
+        if not isinstance(data, Mapping | None):
+            raise TypeError('`data` maps each study\'s name to its table: data={"NAME": table}')
+        return Sources(self.ir, self._folder, data or {})
+
+    def _with(self, log: Log) -> tuple[Diagnostic, ...]:
+        log.add(*self.diagnostics)
+        return tuple(found.quoting(self._texts) for found in log.diagnostics)
+
+
+def load(path: str | PathLike[str]) -> Program:
+    """Reads and checks a spec file. Raises `SpecError` with every independent mistake in it."""
+    return _sound(_read(Path(path)))
+
+
+def compile(text: str, folder: str | PathLike[str] | None = None) -> Program:
+    """Checks a spec's text. Its paths start from `folder`; without one it opens no files."""
+    root = None if folder is None else Path(folder)
+    return _sound(Program(check_program(plain_lines(text), "<spec>", root), root))
+
+
+def check(path: str | PathLike[str], data: Tables | None = None) -> tuple[Diagnostic, ...]:
+    """Every diagnostic of a spec file, and of the data of each study that is soundly described."""
+    try:
+        program = _read(Path(path))
+    except SpecError as problem:
+        return problem.diagnostics
+    if _has_errors(program):
+        sound = {study.name for study in program.ir.studies if study.data}
+        data = {name: table for name, table in (data or {}).items() if name in sound}
+    return program.check(data)
+
+
+def _read(path: Path) -> Program:
+    text = read_spec(path, Span(str(path)))
+    return Program(check_program(text, str(path), path.parent), path.parent)
+
+
+def _has_errors(program: Program) -> bool:
+    return any(found.severity == "error" for found in program.diagnostics)
+
+
+def _sound(program: Program) -> Program:
+    if _has_errors(program):
+        raise SpecError(*program.diagnostics)
+    return program

@@ -1,0 +1,79 @@
+"""What can be typed after `sclang`."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+SUFFIXES = {".json": "json", ".csv": "csv", ".txt": "text", "": "text"}
+
+
+def parse_arguments(words: list[str]) -> argparse.Namespace:
+    parser = _parser()
+    options = parser.parse_args(words)
+    if options.format is None:
+        suffix = options.output.suffix.lower() if options.output else ""
+        options.format = SUFFIXES.get(suffix)
+        if options.format not in options.formats:
+            parser.error(
+                f"sclang {options.command} cannot write {suffix} files; choose another name, or "
+                f"say `--format` ({', '.join(options.formats)})"
+            )
+    pairs = getattr(options, "data", [])
+    options.data = dict(pairs)
+    if len(options.data) < len(pairs):
+        parser.error("--data names the same study twice")
+    return options
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="sclang",
+        description="Effect sizes, bounds, power and sensitivity analyses from a study spec.",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str, formats: tuple[str, ...]) -> argparse.ArgumentParser:
+        own = commands.add_parser(name, help=purpose, description=purpose)
+        own.add_argument("spec", type=Path, metavar="SPEC", help="the .sc file")
+        own.add_argument("--format", choices=formats, help="by default, as --output's suffix says")
+        if name != "check":
+            own.add_argument("--output", "-o", type=Path, metavar="FILE", help="write to this file")
+        own.set_defaults(formats=formats, output=None)
+        return own
+
+    run = command("run", "compute every result of a spec", ("text", "json", "csv"))
+    run.add_argument("--details", action="store_true", help="also show each case's supporting rows")
+    check = command("check", "find the mistakes in a spec and its data", ("text", "json"))
+    check.add_argument("--no-data", action="store_true", help="check the spec alone")
+    for own in (run, check):
+        own.add_argument(
+            "--data",
+            action="append",
+            default=[],
+            type=_study_and_file,
+            metavar="STUDY=FILE",
+            help="read this file for that study",
+        )
+    compile_ = command("compile", "show a spec as the compiler understands it", ("text", "json"))
+    compile_.add_argument(
+        "--emit", choices=("ir", "plan"), default="ir", help="the checked program, or its steps"
+    )
+    return parser
+
+
+def _study_and_file(word: str) -> tuple[str, Path]:
+    study, _, file = word.partition("=")
+    if not study or not file:
+        raise argparse.ArgumentTypeError(f"write the study's name and a file, as in NAME={word}")
+    return study, Path(file)
+
+
+class _Version(argparse.Action):
+    """Looking the version up is slow, so it is done only when asked."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"sclang {version('sclang')}")
+        parser.exit()

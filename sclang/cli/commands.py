@@ -1,0 +1,106 @@
+"""Each command calls the public API, prints, and returns the exit status."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import sclang
+from sclang import Diagnostic, Results, SpecError
+from sclang.cli.output import require_writable, write_file
+from sclang.diagnostics.phrases import counted
+from sclang.ir.spelling import spell_program
+
+
+def run(options: Namespace) -> int:
+    try:
+        program = sclang.load(options.spec)
+    except SpecError:
+        errors = [d for d in sclang.check(options.spec, options.data) if d.code != "data-note"]
+        return _fail(errors, options)
+    try:
+        _require_output(options, program.files)
+        results = program.run(options.data, strict=False)
+        if not results.rows and results.failed:
+            return _fail(results.diagnostics, options)
+        renderers = {"json": results.to_json, "csv": results.to_csv}
+        _emit(renderers.get(options.format, lambda: results.to_text(options.details))(), options)
+    except SpecError as problem:
+        return _fail(problem.diagnostics, options)
+    if options.format != "json" or options.output:
+        _complain(results.diagnostics)
+    return int(results.failed)
+
+
+def check(options: Namespace) -> int:
+    try:
+        found = (
+            sclang.load(options.spec).diagnostics
+            if options.no_data
+            else sclang.check(options.spec, options.data)
+        )
+    except SpecError as problem:
+        found = problem.diagnostics
+    results = Results((), found, {})
+    if options.format == "json":
+        sys.stdout.write(results.to_json())
+    else:
+        _complain(found)
+        if not results.failed:
+            print(f"{options.spec}: no errors")
+    return int(results.failed)
+
+
+def compile_spec(options: Namespace) -> int:
+    try:
+        program = sclang.load(options.spec)
+        _require_output(options, program.files)
+        renderers: dict[tuple[str, str], Callable[[], str]] = {
+            ("ir", "text"): lambda: spell_program(program.ir),
+            ("ir", "json"): lambda: program.ir.model_dump_json(indent=2) + "\n",
+            ("plan", "text"): lambda: program.plan.to_text(),
+            ("plan", "json"): lambda: json.dumps(program.plan.to_dict(), indent=2) + "\n",
+        }
+        _emit(renderers[options.emit, options.format](), options)
+    except SpecError as problem:
+        return _fail(problem.diagnostics, options)
+    _complain(program.diagnostics)
+    return 0
+
+
+def _require_output(options: Namespace, inputs: Iterable[Path]) -> None:
+    if options.output:
+        require_writable(options.output, [*inputs, *options.data.values()])
+
+
+def _emit(text: str, options: Namespace) -> None:
+    if options.output:
+        write_file(options.output, text, for_spreadsheet=options.format == "csv")
+    else:
+        sys.stdout.write(text)
+
+
+def _fail(diagnostics: Sequence[Diagnostic], options: Namespace) -> int:
+    """An earlier output file is left as it was."""
+    if options.format == "json":
+        sys.stdout.write(Results((), diagnostics, {}).to_json())
+    if options.format != "json" or options.output:
+        _complain(diagnostics)
+    return 1
+
+
+def _complain(diagnostics: Sequence[Diagnostic]) -> None:
+    sys.stdout.flush()
+    for found in diagnostics:
+        print(f"\n{found}", file=sys.stderr)
+    severities = [found.severity for found in diagnostics]
+    if counts := [counted(severities.count(kind), kind) for kind in sorted(set(severities))]:
+        print(f"\n{' and '.join(counts)}.", file=sys.stderr)
+
+
+COMMANDS: dict[str, Callable[[Namespace], int]] = {
+    "run": run,
+    "check": check,
+    "compile": compile_spec,
+}

@@ -1,0 +1,50 @@
+"""Writes an output file whole or not at all, and never over an input."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from sclang.diagnostics import SpecError, data
+
+
+def require_writable(path: Path, inputs: Iterable[Path]) -> None:
+    """Asked before a run, which may be long."""
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        raise SpecError(data.unwritable(str(path), "it is a folder"))
+    if not os.path.isdir(path.parent):  # noqa: PTH112
+        raise SpecError(data.unwritable(str(path), f"there is no folder {path.parent}"))
+    if any(_same_file(path, other) for other in inputs):
+        raise SpecError(data.unwritable(str(path), "it is one of the inputs"))
+
+
+def write_file(path: Path, text: str, for_spreadsheet: bool) -> None:
+    # Without the byte-order mark, Excel does not take a CSV file for UTF-8.
+    encoding = "utf-8-sig" if for_spreadsheet and not text.isascii() else "utf-8"
+    content = text.encode(encoding, "backslashreplace")
+    try:
+        if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
+            path.write_bytes(content)
+        else:
+            _replace(path.resolve(), content)
+    except OSError as problem:
+        raise SpecError(data.unwritable(str(path), problem.strerror or str(problem))) from None
+
+
+def _replace(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".sclang-{os.urandom(8).hex()}")
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
+            file.write(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _same_file(path: Path, other: Path) -> bool:
+    try:
+        return path.samefile(other)
+    except (OSError, ValueError):
+        return False

@@ -1,0 +1,110 @@
+"""Sound specs and sound data that still cannot give the result that is asked for."""
+
+from collections.abc import Sequence
+
+from sclang.diagnostics.diagnostic import NOWHERE, Diagnostic, SpecError, error
+from sclang.diagnostics.phrases import code_list, listing, where_in_data
+
+
+class Refusal(SpecError):
+    """One study cannot be estimated. Any others go on."""
+
+
+def in_sentences(found: Diagnostic) -> str:
+    """A diagnostic as a note on a row."""
+    place = f" ({where_in_data(found.data)})" if found.data else ""
+    return " ".join(f"{text[0].upper()}{text[1:]}." for text in (found.message + place, found.help))
+
+
+def from_sentences(reason: str, about: str | None = None) -> Diagnostic:
+    """An estimator's reason for failing, whose last sentence is the remedy."""
+    cause, _, remedy = reason.removesuffix(".").rpartition(". ")
+    if not cause:
+        cause, remedy = remedy, "check the data of this study"
+    cause, remedy = (text[0].lower() + text[1:] for text in (cause, remedy))
+    return error("not-estimable", NOWHERE, f"for {about}, {cause}" if about else cause, remedy)
+
+
+def one_unit(study: str, level: str, has_role: bool) -> Refusal:
+    remedy = "use an effect size within the case, such as `log_response_ratio()` or `nap()`"
+    if level == "cluster":
+        remedy = "remove the `cluster` role and the terms that vary by cluster"
+    elif not has_role:
+        remedy = f"if the file has several, add `case = ...` to `data`; otherwise {remedy}"
+    message = f"a between-case effect needs at least two {level}s with outcomes; {study} has one"
+    return Refusal(error("too-few-cases", NOWHERE, message, remedy))
+
+
+def lacks_condition(study: str, condition: str) -> Refusal:
+    message = f"{study} has no outcomes under {condition}"
+    return Refusal(error("no-contrast", NOWHERE, message, "check `phases` and any `where`"))
+
+
+def mixed_recordings(study: str, procedures: Sequence[str]) -> Refusal:
+    return Refusal(
+        error(
+            "mixed-recordings",
+            NOWHERE,
+            f"the cases of {study} differ in their recording ({code_list(procedures)}), so the "
+            "variation between them would mix units",
+            "keep one recording with `where`, tell them apart with the role `measure`, or use a "
+            "log ratio, which does not depend on the units",
+        )
+    )
+
+
+def mixed_directions(study: str) -> Refusal:
+    return Refusal(
+        error(
+            "mixed-directions",
+            NOWHERE,
+            f"improvement is an increase in some series of {study} and a decrease in others, so "
+            "their effects would cancel in one model",
+            "tell the outcomes apart with the role `measure`, or keep one with `where`",
+        )
+    )
+
+
+def irregular_times(study: str, column: str, what: str) -> Refusal:
+    return Refusal(
+        error(
+            "irregular-times",
+            NOWHERE,
+            f"the times of {study} are not whole steps apart, as {what} needs them to be",
+            f"if they were read off a graph, write `time = round({column})`; otherwise use a "
+            "model with `errors independent` and no decaying effect",
+        )
+    )
+
+
+def collinear_terms(study: str, terms: Sequence[str]) -> Refusal:
+    return Refusal(
+        error(
+            "collinear-terms",
+            NOWHERE,
+            f"in {study}, {code_list(terms)} cannot be told apart from the other fixed terms",
+            "remove it from the model; a covariate must not be constant or follow from the phase",
+        )
+    )
+
+
+def too_many_labels(column: str, count: int, most: int) -> Refusal:
+    return Refusal(
+        error(
+            "too-many-labels",
+            NOWHERE,
+            f"the covariate `{column}` makes {count:,} terms, and the limit is {most}",
+            "group its labels; if they name cases or clusters, give the column that role",
+        )
+    )
+
+
+def too_few_df(df: float, ratio: float) -> str:
+    return (
+        f"The variance has {df:.2f} degrees of freedom, too few to correct the effect size for "
+        f"bias; the uncorrected ratio is {ratio:.3f}. Use fewer random terms, or more cases."
+    )
+
+
+def beyond_moments(reason: str, cases: Sequence[str]) -> Refusal:
+    return Refusal(from_sentences(reason, listing(cases)))

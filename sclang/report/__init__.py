@@ -1,0 +1,1 @@
+"""Rows to text, JSON and CSV. Renderers round and lay out, and compute nothing."""

@@ -1,0 +1,70 @@
+"""Rows for other programs to read, at full precision."""
+
+import csv
+import json
+from collections.abc import Sequence
+from io import StringIO
+from math import inf
+from typing import Any
+
+from sclang.diagnostics import Diagnostic
+from sclang.rows import NUMBERS, Row
+
+__all__ = ["NUMBERS", "flat_table", "to_csv", "to_json"]
+
+FORMAT = 1
+# A spreadsheet would run a cell that starts with one of these as a formula.
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_AT = Row._fields.index("at")
+
+
+def to_json(rows: Sequence[Row], diagnostics: Sequence[Diagnostic]) -> str:
+    """One row to a line. JSON has no infinity, so an infinite limit is null; its row has a note."""
+    encode = json.JSONEncoder(allow_nan=False).encode
+    sections = {
+        "rows": [encode(_finite(row)._asdict()) for row in rows],
+        "diagnostics": [encode(found.to_dict()) for found in diagnostics],
+    }
+    separator = ",\n  "
+    lists = [
+        f'"{name}": [\n  {separator.join(lines)}\n]' if lines else f'"{name}": []'
+        for name, lines in sections.items()
+    ]
+    return f'{{"format": {FORMAT}, {", ".join(lists)}}}\n'
+
+
+def flat_table(rows: Sequence[Row]) -> tuple[list[str], list[tuple[Any, ...]]]:
+    """A header, and rows that have one plain value in each cell."""
+    axes = list(dict.fromkeys(name for row in rows for name in row.at))
+    header = [*Row._fields[:_AT], *(f"at_{name}" for name in axes), *Row._fields[_AT + 1 :]]
+    return header, [
+        (
+            *row[:_AT],
+            *map(row.at.get, axes),
+            *row[_AT + 1 : -2],
+            "; ".join(row.assumptions),
+            " ".join(row.notes),
+        )
+        for row in rows
+    ]
+
+
+def to_csv(rows: Sequence[Row]) -> str:
+    header, cells = flat_table(rows)
+    text = StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [header, *(map(_as_text, row) for row in cells)]
+    )
+    return text.getvalue()
+
+
+def _finite(row: Row) -> Row:
+    if inf not in row and -inf not in row:
+        return row
+    return Row._make(None if cell in (inf, -inf) else cell for cell in row)
+
+
+def _as_text(cell: object) -> object:
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell

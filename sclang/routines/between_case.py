@@ -1,0 +1,184 @@
+"""The between-case standardised mean difference of one study."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from sclang.diagnostics import refusals
+from sclang.estimators.arrays import Floats, Mask
+from sclang.estimators.between_case import likelihood
+from sclang.estimators.between_case.effect_size import Interval, Ratio, corrected_smd
+from sclang.estimators.between_case.likelihood import HierarchicalFit, Information
+from sclang.estimators.between_case.moments import (
+    MomentFit,
+    MomentLayoutError,
+    is_hps_model,
+    moment_ratio,
+)
+from sclang.estimators.estimate import Estimate, changed, qualify
+from sclang.routines import between_case_notes as cautions
+from sclang.routines.between_case_figures import fit_figures, moment_figures, ratio_figures
+from sclang.routines.findings import Answer, Figure, Findings, Notes
+from sclang.routines.horizon import Horizon, find_horizon, horizon_notes
+from sclang.routines.panels import Cases
+
+NO_DF = (
+    "The degrees of freedom cannot be computed at this boundary estimate. Use "
+    "`information = expected` and `correction = hedges`, the defaults."
+)
+TOO_FEW_DF = "The variance has at most 1 degree of freedom. Use fewer random terms, or more cases."
+
+
+class Fitted:
+    """A fit does not depend on A or B, so a sweep over them shares it."""
+
+    def __init__(self, cases: Cases) -> None:
+        self.cases = cases
+        self.fit = likelihood.fit_hierarchical(cases.panel, cases.model, cases.outcomes)
+
+    @cached_property
+    def independent(self) -> HierarchicalFit:
+        """The same model without serial dependence."""
+        decay = None if self.fit.decay is None else float(self.fit.decay[0])
+        model = replace(self.cases.model, errors="independent", decay=decay)
+        return likelihood.fit_hierarchical(self.cases.panel, model, self.cases.outcomes)
+
+
+class _Wanted(NamedTuple):
+    cases: Cases
+    horizon: Horizon
+    interval: Interval
+    confidence: float
+
+    @property
+    def occasions(self) -> tuple[float, float]:
+        clock = self.cases.observations.clock
+        return clock.occasion(self.horizon.start), clock.occasion(self.horizon.end)
+
+
+def fit(cases: Cases) -> Fitted:
+    return Fitted(cases)
+
+
+def by_likelihood(
+    fitted: Fitted,
+    start: float | None,
+    end: float | None,
+    information: Information,
+    correction: str,
+    interval: Interval,
+    confidence: float,
+) -> Answer:
+    cases, fit = fitted.cases, fitted.fit
+    wanted = _Wanted(cases, find_horizon(cases.observations, start, end), interval, confidence)
+    if correction == "twice":
+        ratio, _ = likelihood.twice_adjusted(fit, *wanted.occasions)
+    else:
+        ratio = likelihood.smd_ratio(fit, *wanted.occasions, information)
+
+    def doubts(g: float) -> Iterator[str]:
+        if information == "average" and fit.boundary[0]:
+            yield cautions.AVERAGE_AT_BOUNDARY
+        if cases.model.errors != "independent":
+            components = likelihood.variance_components(fit, wanted.occasions[1], information)
+            yield from cautions.near_unit_root(components.autocorrelation)
+            plain = likelihood.smd_ratio(fitted.independent, *wanted.occasions, "expected")
+            yield from cautions.far_from(g, plain, "With independent errors")
+        if is_hps_model(cases.model):
+            try:
+                yield from cautions.far_from(g, _moments(wanted).ratio, "By the moment estimator")
+            except MomentLayoutError:
+                return
+
+    method = f"REML, {information} information" + ", twice adjusted" * (correction == "twice")
+    return _answer(
+        wanted,
+        ratio,
+        method,
+        fit,
+        doubts,
+        lambda: fit_figures(cases, fit, *wanted.occasions, information, confidence),
+    )
+
+
+def by_moments(
+    cases: Cases, start: float | None, end: float | None, interval: Interval, confidence: float
+) -> Answer:
+    wanted = _Wanted(cases, find_horizon(cases.observations, start, end), interval, confidence)
+    try:
+        fit = _moments(wanted)
+    except MomentLayoutError as obstacle:
+        named = [str(cases.units("case")[at]) for at in obstacle.cases]
+        raise refusals.beyond_moments(str(obstacle), named) from None
+    source = "Hedges-Pustejovsky-Shadish" if is_hps_model(cases.model) else "variance function"
+    return _answer(
+        wanted,
+        fit.ratio,
+        f"moments ({source})",
+        fit,
+        lambda _: (),
+        lambda: moment_figures(cases, fit),
+    )
+
+
+def _moments(wanted: _Wanted) -> MomentFit:
+    cases = wanted.cases
+    design = cases.observations.study.design
+    reversal = design is not None and design.name == "reversal"
+    return moment_ratio(cases.panel, cases.model, cases.outcomes, *wanted.occasions, reversal)
+
+
+def _answer(
+    wanted: _Wanted,
+    ratio: Ratio,
+    method: str,
+    fit: HierarchicalFit | MomentFit,
+    doubts: Callable[[float], Iterable[str]],
+    model_figures: Callable[[], Iterable[Figure]],
+) -> Answer:
+    cases, horizon, interval, confidence = wanted
+    study = cases.observations
+    g = qualify(
+        corrected_smd(ratio, interval, confidence),
+        {**fit.cautions, cautions.NO_STANDARD_ERROR: ratio.df <= 2},
+        {**fit.failures, **_df_failures(ratio)},
+    )
+
+    def notes() -> list[Notes]:
+        if g.failures:
+            return [cases.notes]
+        own = (*doubts(_first(g)), *horizon_notes(horizon, study, cases.model))
+        return [(*own, *cautions.about_cases(cases, float(ratio.df[0])), *cases.notes)]
+
+    def support() -> Iterator[Figure]:
+        yield Figure("A", cases.study, horizon.start)
+        yield Figure("B", cases.study, horizon.end)
+        if not fit.failures:
+            yield from ratio_figures(cases, ratio)
+            yield from model_figures()
+
+    findings = Findings(
+        units=[cases.study],
+        estimate=changed(g, lambda members: members[None]),
+        method=f"{method}; {interval} {100 * confidence:g}% interval",
+        improvement=study.measurement.improvement[:1],
+        notes=notes,
+        support=support,
+    )
+    return [findings]
+
+
+def _df_failures(ratio: Ratio) -> dict[str, Mask]:
+    too_few = TOO_FEW_DF
+    if len(ratio.df) == 1:
+        too_few = refusals.too_few_df(ratio.df[0], ratio.delta[0])
+    return {NO_DF: np.isnan(ratio.df), too_few: ratio.df <= 1}
+
+
+def _first(estimate: Estimate) -> float:
+    values: Floats | None = estimate.value
+    assert values is not None
+    return float(values[0])

@@ -1,0 +1,78 @@
+"""What a reader of a between-case effect size should beware of. No note changes a number."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sclang.diagnostics.phrases import listing
+from sclang.estimators.between_case.effect_size import Ratio, hedges_correction
+from sclang.estimators.estimate import Estimate
+from sclang.routines.panels import Cases
+
+NO_STANDARD_ERROR = (
+    "With 2 degrees of freedom or fewer the effect size has no finite standard error, so it "
+    "cannot be pooled. `interval = noncentral` still gives an interval."
+)
+AVERAGE_AT_BOUNDARY = (
+    "Average information is unreliable at a boundary estimate. Prefer `information = expected`."
+)
+
+NEAR_UNIT_ROOT = 0.9
+# Two effect sizes are far apart if they differ by this much, and by a third of the larger.
+FAR = 0.25
+
+
+def near_unit_root(autocorrelation: Estimate | None) -> Iterator[str]:
+    value = autocorrelation.value if autocorrelation else None
+    if value is not None and abs(value[0]) >= NEAR_UNIT_ROOT:
+        yield (
+            f"The autocorrelation, {value[0]:.3f}, is near its limit, so the fit is fragile: "
+            "it may be taking a trend or a gradual effect for error. Try a model with trends."
+        )
+
+
+def far_from(g: float, other: Ratio, how: str) -> Iterator[str]:
+    rival = float((hedges_correction(other.df) * other.delta)[0])
+    if abs(g - rival) > max(FAR, abs(g) / 3, abs(rival) / 3):
+        yield (
+            f"{how} the effect size is {rival:.2f}, not {g:.2f} (both as recorded), so it depends "
+            "heavily on how the variation is modelled."
+        )
+
+
+def about_cases(cases: Cases, df: float) -> Iterator[str]:
+    study, panel, model = cases.observations, cases.panel, cases.model
+    for level in ("cluster", "case"):
+        if panel.units(level)[-1] == 1:
+            yield (
+                f"With only two {level}s the variation between them is barely known: the effect "
+                f"size has {df:.1f} degrees of freedom."
+            )
+    if study.clock.step != 1:
+        yield (
+            f"One occasion is {study.clock.step:g} on the time scale. Trends, autocorrelation and "
+            "decay are per occasion."
+        )
+    if model.decays:
+        yield "This is the effect once it has built up in full, with the decay taken as known."
+    yield from _about_phases(cases)
+
+
+def _about_phases(cases: Cases) -> Iterator[str]:
+    study = cases.observations
+    cell = (2 * study.series + study.treated)[study.observed]
+    outcomes, cells = cases.outcomes[:, 0], 2 * len(study.units)
+    counts = np.bincount(cell, minlength=cells)
+    example = np.zeros(cells)
+    example[cell] = outcomes
+    flat = (counts > 1) & (np.bincount(cell, outcomes != example[cell], cells) == 0)
+    for treated, condition in enumerate(("baseline", "treatment")):
+        if len(lacking := np.flatnonzero(counts[treated::2] == 0)):
+            named = listing(study.units[at] for at in lacking)
+            yield f"There are no {condition} outcomes for {named}; the other outcomes still count."
+        if len(constant := np.flatnonzero(flat[treated::2])):
+            named = listing(study.units[at] for at in constant)
+            yield (
+                f"The outcome never varies under {condition} for {named}. A floor or ceiling "
+                "shrinks the error variance, which can enlarge the effect size."
+            )

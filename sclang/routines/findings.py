@@ -1,0 +1,100 @@
+"""What a routine answers: headline figures for a whole batch, and the rest only when asked."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import repeat
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from sclang.diagnostics.refusals import Refusal, in_sentences
+from sclang.estimators.arrays import Floats
+from sclang.estimators.estimate import Estimate
+from sclang.tables.units import Unit
+
+Notes: TypeAlias = tuple[str, ...]
+
+_SHOWN = ("value", "se", "df", "ci_lower", "ci_upper", "p_value", "bound_lower", "bound_upper")
+
+
+class Figure(NamedTuple):
+    """One quantity of one unit, in the data as given. None is undefined."""
+
+    quantity: str
+    unit: Unit
+    value: float | None = None
+    se: float | None = None
+    df: float | None = None
+    ci_lower: float | None = None
+    ci_upper: float | None = None
+    p_value: float | None = None
+    bound_lower: float | None = None
+    bound_upper: float | None = None
+    notes: Notes = ()
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The headline quantity of some units, by one method. Arrays are units by batch.
+
+    `improvement` is the sign that improvement has in each unit's figure, or 0 if that is unknown.
+    A simulation never asks for `notes`, which has an entry for each unit, or for `support`.
+    """
+
+    units: Sequence[Unit]
+    estimate: Estimate
+    method: str | None
+    improvement: Floats
+    notes: Callable[[], Iterable[Notes]] = lambda: repeat(())
+    support: Callable[[], Iterable[Figure]] = tuple
+    assumptions: tuple[str, ...] = ()
+    refusal: Refusal | None = None
+
+
+Answer: TypeAlias = list[Findings]
+
+
+class Each(dict[Unit, Any]):
+    """A value, or a `Refusal`, for each study or measure in a file.
+
+    The runtime calls a routine that is given one once for each.
+    """
+
+
+def gather(value: Answer | Each) -> Answer:
+    if not isinstance(value, Each):
+        return value
+    return [
+        findings
+        for unit, own in value.items()
+        for findings in ([refused(unit, own)] if isinstance(own, Refusal) else own)
+    ]
+
+
+def refused(unit: Unit, refusal: Refusal) -> Findings:
+    reasons = {in_sentences(found): np.ones((1, 1), bool) for found in refusal.diagnostics}
+    estimate = Estimate(np.full((1, 1), np.nan), failures=reasons)
+    return Findings([unit], estimate, None, np.zeros(1), refusal=refusal)
+
+
+def figures(quantity: str, units: Sequence[Unit], estimate: Estimate) -> Iterator[Figure]:
+    """The figures of a batch of one. Each has the failures and cautions that concern it."""
+    columns = [_defined(getattr(estimate, name)) for name in _SHOWN]
+    notes: list[Notes] = [()] * len(units)
+    for reasons in (estimate.failures, estimate.cautions):
+        for sentence, members in reasons.items():
+            for at in np.flatnonzero(members).tolist():
+                notes[at] += (sentence,)
+    return map(Figure, repeat(quantity), units, *columns, notes)
+
+
+def figure(quantity: str, unit: Unit, estimate: Estimate | Floats) -> Figure:
+    if not isinstance(estimate, Estimate):
+        estimate = Estimate(estimate)
+    return next(figures(quantity, [unit], estimate))
+
+
+def _defined(numbers: Floats | None) -> Iterable[float | None]:
+    if numbers is None:
+        return repeat(None)
+    return [number if number == number else None for number in numbers.ravel().tolist()]

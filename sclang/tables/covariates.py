@@ -1,0 +1,46 @@
+"""A column that may hold either numbers or labels."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sclang import ir
+from sclang.diagnostics import SpecError, data
+from sclang.tables.labels import BLANK, read_labels
+from sclang.tables.numbers import read_numbers
+from sclang.tables.table import Table
+
+_LOOKS_NUMERIC = re.compile(r"[-+\u2212]?[\d., ]*\d[\d., ]*([eE][-+]?\d+)?%?")
+
+
+class Covariate(NamedTuple):
+    """With `labels`, `values` are places in that list. NaN is missing."""
+
+    name: str
+    values: NDArray[np.float64]
+    labels: list[str]
+
+    @property
+    def names(self) -> list[str]:
+        """The name of the column of numbers, or of each label's indicator."""
+        return [f"{self.name}[{label}]" for label in self.labels] or [self.name]
+
+    def column(self, name: str) -> NDArray[np.float64]:
+        if not self.labels:
+            return self.values
+        return np.where(np.isnan(self.values), np.nan, self.values == self.names.index(name))
+
+
+def read_covariate(table: Table, column: ir.Column, filled: bool = True) -> Covariate:
+    """It holds numbers if most of its different cells are numbers; the rest are then mistakes."""
+    labels = None if table.cells(column).dtype.kind in "fiu" else read_labels(table, column)
+    names = labels.names if labels else []
+    if labels and 2 * sum(bool(_LOOKS_NUMERIC.fullmatch(name)) for name in names) <= len(names):
+        found = Covariate(column.name, np.where(labels.codes == BLANK, np.nan, labels.codes), names)
+    else:
+        found = Covariate(column.name, read_numbers(table, column), [])
+    if filled and (blank := np.isnan(found.values)).any():
+        raise SpecError(data.blank_cells(column.span, table.place(blank, column), "covariate"))
+    return found
