@@ -14,7 +14,7 @@ from itertools import product
 import numpy as np
 
 from sclang.estimators.reliability.cells import Cells
-from sclang.estimators.reliability.components import given_variances
+from sclang.estimators.reliability.components import Claim, given_variances
 from sclang.estimators.reliability.confounding import observe
 from sclang.estimators.reliability.decision import reliability
 from sclang.estimators.reliability.fit import fit_components
@@ -29,6 +29,8 @@ VARIANCES = dict.fromkeys(CLASSROOMS.terms, 0.0) | {
     **{"class": 0.11, "rater": 0.29, "day": 0.08},
     **{"class:rater": 0.11, "class:day": 0.13, "segment": 0.39},
 }
+MODEL = ["class", "rater", "day", "class:rater", "class:day"]
+STEADY = [Claim({term: 1}, "==") for term in ("rater:day", "class:rater:day", "rater:segment")]
 LMER = """
 suppressMessages(library(lme4)); d <- read.csv("{path}"); d[1:3] <- lapply(d[1:3], factor)
 f <- score ~ (1|class) + (1|rater) + (1|day) + (1|class:rater) + (1|class:day)
@@ -61,10 +63,9 @@ def simulate(cells, variances, members):
 def speed(scale=1):
     columns, runs, seconds = classrooms(scale), 7 if scale == 1 else 1, []
     outcome = simulate(Cells(CLASSROOMS, columns), VARIANCES, 1)
-    model = ["class", "rater", "day", "class:rater", "class:day"]
     for _ in range(runs):
         start = time.process_time()
-        fit = fit_components(observe(Cells(CLASSROOMS, columns), model), outcome)
+        fit = fit_components(observe(Cells(CLASSROOMS, columns), MODEL), outcome)
         seconds.append(time.process_time() - start)
     ours, peak = np.median(seconds), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(f"{len(outcome)} ratings")
@@ -97,10 +98,11 @@ def coverage(replicates=1000):
         ("60 x 12, 25% rated, weak", crossed(60, 12, 0.25), plain | {"class": 0.1}, two),
     ]:
         truth = given_variances(cells.design, [([term], v) for term, v in variances.items()])
-        fit = fit_components(observe(cells), simulate(cells, variances, replicates))
+        model, claims = (MODEL, STEADY) if cells is rooms else (None, [])
+        fit = fit_components(observe(cells, model), simulate(cells, variances, replicates))
         for relative in (False, True):
             true = reliability(truth, plan, relative=relative).value
-            found = reliability(fit.components, plan, relative=relative)
+            found = reliability(fit.components, plan, claims, relative)
             covered = np.mean((found.ci_lower <= true) & (true <= found.ci_upper))
             kind, failed = "relative" if relative else "absolute", np.isnan(found.ci_lower).sum()
             print(f"{label}, {kind}: {covered:.3f}, {failed} failed", flush=True)

@@ -224,8 +224,33 @@ def test_degenerate_members_fail_or_reach_zero_alone():
         fit_components(fit.model, outcome)
 
 
+def test_bounds_from_a_fit_have_the_errors_of_the_points_that_attain_them():
+    cells = Cells(CLASSROOMS, crossed(CLASSROOMS, 12, 3, 3, 2))
+    model = observe(cells, ["class", "rater", "day", "class:rater", "class:day"])
+    fit = fit_components(model, simulate(cells, dict.fromkeys(CLASSROOMS.terms, 1), 4))
+    plan = Plan({"rater": 4, "day": 2, "segment": 6})
+    bounds = reliability(fit.components, plan)
+    hidden = ("segment", "class:rater:day", "rater:segment", "rater:day")
+    for end, kept in (("lower", "rater:day"), ("upper", "rater:segment")):
+        claims = [Claim({term: 1}, "==") for term in hidden if term != kept]
+        point = reliability(fit.components, plan, claims)
+        assert getattr(bounds, f"bound_{end}") == pytest.approx(point.value)
+        assert getattr(bounds, f"se_{end}") == pytest.approx(point.se)
+        assert getattr(bounds, f"ci_{end}") == pytest.approx(getattr(point, f"ci_{end}"))
+
+
 def test_the_interval_covers_with_few_raters():
     cells = Cells(TWO_WAY, crossed(TWO_WAY, 60, 5, keep=0.8))
     outcome = simulate(cells, {"class": 1, "rater": 0.5, "residual": 0.5}, 3, members=200)
     result = reliability(fit_components(observe(cells), outcome).components, Plan({"rater": 2}))
     assert 0.91 <= np.mean((result.ci_lower < 2 / 3) & (result.ci_upper > 2 / 3)) <= 0.99
+
+
+@pytest.mark.parametrize("residual", [1e-5, 1e-8, 0])
+def test_very_precise_ratings_still_fit(residual):
+    cells = Cells(TWO_WAY, crossed(TWO_WAY, 50, 5, keep=0.8))
+    effects = {term: simulate(cells, {term: 1}, len(term) + 1) for term in ("class", "rater")}
+    outcome = sum(effects.values()) + simulate(cells, {"residual": residual}, 0)
+    found = estimates(fit_components(observe(cells), outcome))
+    assert found[:2] == pytest.approx([np.unique(e).var(ddof=1) for e in effects.values()], 0.01)
+    assert found[2] == pytest.approx(residual, rel=0.3)

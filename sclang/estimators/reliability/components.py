@@ -82,6 +82,11 @@ def written_sum(weights: Mapping[str, float]) -> str:
     return " ".join(parts).removeprefix("+ ")
 
 
+def standard_errors(gradients: Floats, information: Floats) -> Floats:
+    """Of functions of the sums, from their gradients (sum, ...)."""
+    return np.linalg.norm(np.linalg.solve(np.linalg.cholesky(information), gradients), axis=0)
+
+
 def pivotal_draws(values: Floats, information: Floats) -> Floats:
     """(sum, draw): generalised pivotal quantities, whose quantiles are confidence limits.
 

@@ -78,10 +78,8 @@ def _order(design: Design, rater: str) -> list[str]:
     if rater not in facets:
         raise ReliabilityError(f"Say which of {listed(facets)} stands for the raters.", rater)
     # Whatever is nested in raters goes with them, so it has to be averaged out first.
-    return sorted(
-        facets[::-1],
-        key=lambda name: (rater not in design.closure([name]), -len(design.closure([name]))),
-    )
+    facets.sort(key=lambda name: (rater in design.closure([name]), len(design.closure([name]))))
+    return facets[::-1]
 
 
 def _check(facet: str, correlation: float) -> None:

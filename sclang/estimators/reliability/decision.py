@@ -7,7 +7,13 @@ import numpy as np
 from sclang.estimators.arrays import Floats, Mask
 from sclang.estimators.estimate import Estimate, merge, qualify
 from sclang.estimators.reliability.bounds import Region
-from sclang.estimators.reliability.components import Claim, Components, pivotal_draws, tails
+from sclang.estimators.reliability.components import (
+    Claim,
+    Components,
+    pivotal_draws,
+    standard_errors,
+    tails,
+)
 from sclang.estimators.reliability.plans import Plan, check_plan
 from sclang.estimators.reliability.terms import ReliabilityError, listed
 
@@ -77,7 +83,7 @@ def share(
                 continue
             variances, slopes = response
             gradient = (part - ends[side, member] * whole) @ slopes / (whole @ variances)
-            errors[side, member] = np.sqrt(gradient @ np.linalg.solve(information, gradient))
+            errors[side, member] = standard_errors(gradient, information)
             inside, outside = (
                 np.maximum(weights @ variances + weights @ slopes @ shifts, 0)
                 for weights in (part, whole - part)

@@ -135,11 +135,11 @@ class Equations:
 
         factor = self._reduced.copy()
         factor.flat[:: len(factor) + 1] += self._precision[layout.term_of_dense]
-        factor, failed = lapack.dpotrf(factor.T, overwrite_a=True)
+        self._factor, failed = lapack.dpotrf(factor.T, overwrite_a=True)
         if failed:
             raise np.linalg.LinAlgError
-        self.log_determinant += 2 * np.log(factor.diagonal()).sum()
-        upper = lapack.dpotri(factor, overwrite_c=True)[0]
+        self.log_determinant += 2 * np.log(self._factor.diagonal()).sum()
+        upper = lapack.dpotri(self._factor)[0]
         self.dense_inverse: Floats = np.add(upper, upper.T, order="C")
         self.dense_inverse.flat[:: len(upper) + 1] /= 2
 
@@ -148,7 +148,8 @@ class Equations:
         layout, weights = self._layout, self._weights[:, None]
         blocked = layout.blocked.transposed @ (weights * columns)
         right = layout.dense.transposed @ (weights * columns) - self._solved.T @ blocked
-        dense = self.dense_inverse @ right
+        # Multiplying by the inverse would lose the residuals where their variance is tiny.
+        dense = lapack.dpotrs(self._factor, right)[0]
         blocked = self._inverse_matrix @ blocked - self._solved @ dense
         fitted = layout.blocked.matrix @ blocked + layout.dense.matrix @ dense
         return weights * (columns - fitted), dense

@@ -6,7 +6,12 @@ import numpy as np
 
 from sclang.estimators.arrays import Floats
 from sclang.estimators.estimate import Estimate, qualify
-from sclang.estimators.reliability.components import Components, pivotal_draws, tails
+from sclang.estimators.reliability.components import (
+    Components,
+    pivotal_draws,
+    standard_errors,
+    tails,
+)
 from sclang.estimators.reliability.confounding import ObservedModel
 from sclang.estimators.reliability.likelihood import Likelihood
 from sclang.estimators.reliability.reml import information, maximise
@@ -33,7 +38,7 @@ class Fit:
         se, lower, upper = np.full((3, *known.values.shape), np.nan)
         for member in np.flatnonzero(np.isfinite(self.deviance)):
             values, matrix = known.values[:, member], known.information[..., member]
-            se[:, member] = np.sqrt(np.linalg.inv(matrix).diagonal())
+            se[:, member] = standard_errors(np.eye(len(matrix)), matrix)
             limits = np.quantile(pivotal_draws(values, matrix), tails(confidence), axis=1)
             lower[:, member] = np.clip(limits[0], 0, values)
             upper[:, member] = np.maximum(limits[1], values)
@@ -70,13 +75,13 @@ def fit_components(model: ObservedModel, outcome: Floats) -> Fit:
         data = likelihood.summarise(centred / scale)
         try:
             point, confirmed = maximise(likelihood, data)
-            matrix = information(likelihood, data, point)
+            matrix = information(likelihood, data, point) / scale**4
             np.linalg.cholesky(matrix)
         except np.linalg.LinAlgError:
             continue
         if confirmed:
             values[:, member] = point.variances * scale**2
-            matrices[..., member] = matrix / scale**4
+            matrices[..., member] = matrix
             mean[member] = centres.mean() + point.mean * scale
             mean_se[member] = np.sqrt(point.mean_variance) * scale
             deviance[member] = point.deviance + 2 * likelihood.df * np.log(scale)
