@@ -21,6 +21,8 @@ class Independent:
     inverse_is_tridiagonal = True
     # The correlation matrix is positive definite while the parameter is smaller than this.
     radius = 1.0
+    # The number of sets of contrasts.
+    sets = 1
 
     def __init__(self, gaps: Integers, present: Mask) -> None:
         self.gaps = gaps
@@ -55,6 +57,7 @@ class Autoregressive(Independent):
         counts = np.bincount(gaps.ravel())
         self.lags = counts[1:].nonzero()[0] + 1
         self.counts = counts[self.lags].astype(float)
+        self.sets = 1 + 2 * len(self.lags)
 
     def constrain(self, free: Floats) -> Floats:
         return np.tanh(free)
@@ -63,7 +66,7 @@ class Autoregressive(Independent):
         """The columns, then the differences of neighbours at each lag, then their sums."""
         lags = len(self.lags)
         at_lag = (self.gaps[1:] == self.lags[:, None, None])[:, None, :, :, None]
-        contrasts = np.zeros((1 + 2 * lags, *columns.shape))
+        contrasts = np.zeros((self.sets, *columns.shape))
         contrasts[0] = columns
         contrasts[1 : 1 + lags, :, 1:] = at_lag * (columns[:, 1:] - columns[:, :-1])
         contrasts[1 + lags :, :, 1:] = at_lag * (columns[:, 1:] + columns[:, :-1])
@@ -114,6 +117,7 @@ class MovingAverage(Independent):
         }
         self.cosines = np.concatenate([2 * np.cos(_frequencies(length)) for length in self.runs])
         self.counts = np.repeat([len(run[0]) for run in self.runs.values()], list(self.runs))
+        self.sets = len(self.cosines)
         self.radius = 1 / max(self.cosines.max(), 1)
         # The number of observations of the same run before and after each one.
         self.before, self.after = np.zeros((2, *gaps.shape), dtype=np.intp)
@@ -126,7 +130,7 @@ class MovingAverage(Independent):
 
     def contrasts(self, columns: Floats) -> Floats:
         most = max(np.bincount(series).max() for series, _ in self.runs.values())
-        contrasts = np.zeros((len(self.cosines), len(columns), most, *columns.shape[2:]))
+        contrasts = np.zeros((self.sets, len(columns), most, *columns.shape[2:]))
         done = 0
         for length, (series, position) in self.runs.items():
             steps = np.arange(length)

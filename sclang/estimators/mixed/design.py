@@ -1,10 +1,12 @@
 """A model laid out for arithmetic: series side by side, in well-conditioned columns."""
 
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
 from sclang.estimators.arrays import Floats, Integers, Mask
+from sclang.estimators.mixed.algebra import identity
 from sclang.estimators.mixed.errors import Errors
 from sclang.estimators.mixed.model import MixedModel
 
@@ -25,12 +27,30 @@ class Stage(NamedTuple):
 
     size: int
     to_model: Floats
-    # Where each unit starts among the units of the stage before; None if they are the same.
-    starts: Integers | None
+    # The unit that holds each unit of the stage before; None if they are the same.
+    parents: Integers | None
+    # The reverse, as (rank within the unit, unit), and 1 where that place is filled.
+    children: Integers
+    filled: Floats
+
+    @classmethod
+    def of(cls, basis: Basis, parents: Integers) -> "Stage":
+        counts = np.bincount(parents)
+        ranks = np.arange(counts.max())[:, None]
+        children = np.minimum(counts.cumsum() - counts + ranks, len(parents) - 1)
+        nested = parents if len(ranks) > 1 else None
+        return cls(
+            len(basis.columns), basis.to_model, nested, children, (ranks < counts).astype(float)
+        )
 
     def gather(self, array: Floats, axis: int) -> Floats:
         """Add up the units of the stage before within this stage's units."""
-        return array if self.starts is None else np.add.reduceat(array, self.starts, axis=axis)
+        if self.parents is None:
+            return array
+        before, after = array.shape[:axis], array.shape[axis:][1:]
+        grouped = array.reshape(prod(before), len(self.parents), prod(after)).take(self.children, 1)
+        sums = np.einsum("arub,ru->aub", grouped, self.filled)
+        return sums.reshape(*before, sums.shape[1], *after)
 
 
 class Design:
@@ -52,10 +72,8 @@ class Design:
         self.stages: list[Stage] = []
         bases = [orthogonalise(level.columns) for level in reversed(model.random)]
         for level, basis in zip(reversed(model.random), bases, strict=True):
-            counts = np.bincount(level.units[first_rows])
-            starts = None if len(counts) == len(first_rows) else counts.cumsum() - counts
-            first_rows = first_rows if starts is None else first_rows[starts]
-            self.stages.append(Stage(level.columns.shape[1], basis.to_model, starts))
+            self.stages.append(Stage.of(basis, level.units[first_rows]))
+            first_rows = first_rows[self.stages[-1].children[0]]
         self.random_size = sum(stage.size for stage in self.stages)
         self.redundant = any(basis.collinear.any() for basis in bases)
         self.columns = self._side_by_side([*bases, self.fixed])
@@ -95,7 +113,7 @@ def orthogonalise(matrix: Floats) -> Basis:
     # The identity rides along below the columns and records what is done to them.
     work = np.empty((size, rows + size, members))
     work[:, :rows] = matrix.transpose(1, 0, 2)
-    work[:, rows:] = np.eye(size)[..., None]
+    work[:, rows:] = identity(size)[..., None]
     least = _COLLINEAR**2 * np.einsum("rcm,rcm->cm", matrix, matrix)
     collinear = np.empty((size, members), dtype=bool)
     for index, column in enumerate(work):

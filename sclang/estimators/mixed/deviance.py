@@ -8,6 +8,8 @@ from sclang.estimators.arrays import Floats, Integers
 from sclang.estimators.mixed.algebra import blocks, select
 from sclang.estimators.mixed.design import Design, cross_products
 
+_PENALTY = 100.0
+
 
 class Deviance(NamedTuple):
     """Cross-products for each set of error contrasts. No evaluation looks at the rows again.
@@ -22,33 +24,51 @@ class Deviance(NamedTuple):
     by_series: Floats
     # (set, fixed column or outcome, the same, member)
     overall: Floats
+    # For each error parameter, 1 where a member holds it at zero, else 0; None if none does.
+    held: Floats | None
 
     @classmethod
-    def of(cls, design: Design, columns: Floats, residuals: Floats) -> "Deviance":
+    def of(
+        cls, design: Design, columns: Floats, residuals: Floats, held: Floats | None
+    ) -> "Deviance":
         errors, random = design.errors, design.random_size
         products = cross_products(errors.contrasts(columns), errors.contrasts(residuals))
-        return cls(design, products[:, :random], products[:, random:, random:].sum(axis=3))
+        return cls(design, products[:, :random], products[:, random:, random:].sum(axis=3), held)
 
     def only(self, members: slice | Integers) -> "Deviance":
-        return Deviance(self.design, select(self.by_series, members), select(self.overall, members))
+        held = None if self.held is None else select(self.held, members)
+        by_series, overall = select(self.by_series, members), select(self.overall, members)
+        return Deviance(self.design, by_series, overall, held)
 
     def at(self, points: Floats) -> Floats:
         """The deviance at (parameter, point, member)."""
         size = self.design.errors.size
-        return self.crossed(points[:size], points[size:])
+        return self._in_blocks(points[:size], points[size:], points.shape[1])
 
     def crossed(self, errors: Floats, factors: Floats) -> Floats:
-        """The same for the two parts of points, which are broadcast against each other."""
-        shape = np.broadcast(errors[:1].sum(0), factors[:1].sum(0), self.overall[0, 0, 0]).shape
-        values = np.empty(shape)
-        each = values[..., 0].size * (self.by_series[0, ..., 0].size + len(self.overall))
-        for block in blocks(shape[-1], each):
-            values[..., block] = self.only(block)._evaluate(
-                select(errors, block), np.sinh(select(factors, block))
-            )
-        return values
+        """The deviance at every combination of two lists of part points that members share."""
+        count = errors.shape[1] * factors.shape[1]
+        values = self._in_blocks(errors[:, :, None, None], factors[:, None, :, None], count)
+        return values.reshape(-1, values.shape[-1])
+
+    def _in_blocks(self, errors: Floats, factors: Floats, points: int) -> Floats:
+        members = self.overall.shape[-1]
+        parts = blocks(members, points * (self.by_series[0].size // members + len(self.overall)))
+        if len(parts) == 1:
+            return self._evaluate(errors, factors)
+        values = [
+            self.only(part)._evaluate(select(errors, part), select(factors, part)) for part in parts
+        ]
+        return np.concatenate(values, axis=-1)
 
     def _evaluate(self, errors: Floats, factors: Floats) -> Floats:
+        if self.held is None:
+            return self._profiled(errors, np.sinh(factors))
+        # A parameter that is held has no effect but a penalty, whose minimum is zero at zero.
+        held = errors * self.held.reshape(len(errors), *(1,) * (errors.ndim - 2), -1)
+        return self._profiled(errors - held, np.sinh(factors)) + _PENALTY * held[-1] ** 2
+
+    def _profiled(self, errors: Floats, factors: Floats) -> Floats:
         design = self.design
         weights, log_determinant = design.errors.weights(design.errors.constrain(errors))
         rows = np.einsum("bijum,b...m->iju...m", self.by_series, weights)

@@ -20,6 +20,7 @@ class Errors:
         self.by_phase = model.by_phase
         self.correlated = model.errors != "independent"
         self.size = self.by_phase + self.correlated
+        self.sets = self.correlation.sets * (3 if self.by_phase else 1)
         self.treated = treated
 
     def constrain(self, free: Floats) -> Floats:

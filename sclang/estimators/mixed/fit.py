@@ -52,9 +52,15 @@ class MixedFit:
         self._screened: Screened = _joined(
             [screen(design, outcomes, block) for block in blocks(self._members, self._row_numbers)]
         )
+        self._held: Floats | None = None
+        if model.uncorrelated is not None and design.errors.correlated:
+            self._held = np.zeros((design.errors.size, self._members))
+            self._held[-1] = model.uncorrelated
         self._minimum = self._search()
         point = self._minimum.point
         self._errors = design.errors.constrain(point[: design.errors.size])
+        if self._held is not None:
+            self._errors *= 1 - self._held
         self._factors = _factors(design, np.sinh(point[design.errors.size :]))
 
     @cached_property
@@ -130,7 +136,7 @@ class MixedFit:
         if information == "expected":
             return self._expected_covariance
         average = self._solution.average
-        inverse, regular = _checked_inverse(average, np.einsum("aam->am", average))
+        inverse, regular = self._inverse(average, np.einsum("aam->am", average))
         return sandwich(self._jacobian, np.where(regular, inverse, np.nan))
 
     @cached_property
@@ -159,14 +165,20 @@ class MixedFit:
             np.zeros(self._members, dtype=bool),
         )
         usable = (screened.failure == 0).nonzero()[0]
-        sets = len(design.errors.weights(np.full((design.errors.size, 1), 0.25))[0])
         width = len(design.columns) + 1
-        each = sets * width * max(design.present.size // 2, width * design.present.shape[1])
+        each = (
+            design.errors.sets
+            * width
+            * max(design.present.size // 2, width * design.present.shape[1])
+        )
         for block in blocks(len(usable), each, _SEARCHED):
             members = usable[block]
-            deviance = Deviance.of(
-                design, select(design.columns, members), select(screened.residuals, members)
+            columns, residuals = (
+                select(design.columns, members),
+                select(screened.residuals, members),
             )
+            held = None if self._held is None else select(self._held, members)
+            deviance = Deviance.of(design, columns, residuals, held)
             minimum = search(deviance, screened.within_share[members])
             found.point[:, members], found.value[members], found.confirmed[members] = minimum
         return found
@@ -181,6 +193,19 @@ class MixedFit:
             ]
         )
 
+    def _inverse(self, information: Floats, reference: Floats) -> tuple[Floats, Mask]:
+        """The inverse, and whether every pivot is a fair share of its `reference`."""
+        scale = 1 / np.sqrt(reference)
+        correlation = self._design.errors.size
+        if self._held is not None:
+            scale[correlation, self._held[-1] > 0] = 0
+        scale = scale[:, None] * scale
+        scaled = information * scale
+        if self._held is not None:
+            scaled[correlation, correlation] += self._held[-1]
+        inverse, pivots = invert(scaled)
+        return inverse * scale, pivots.min(axis=0) > _SINGULAR
+
     @cached_property
     def _solution(self) -> Solution:
         return self._solve(curved=False)
@@ -188,7 +213,7 @@ class MixedFit:
     @cached_property
     @quietly
     def _expected_inverse(self) -> tuple[Floats, Mask]:
-        return _checked_inverse(self._solution.expected, self._solution.unrestricted)
+        return self._inverse(self._solution.expected, self._solution.unrestricted)
 
     @cached_property
     def _expected_covariance(self) -> Floats:
@@ -236,14 +261,6 @@ def _factors(design: Design, entries: Floats) -> list[Floats]:
         factor[rows, columns], entries = entries[: len(rows)], entries[len(rows) :]
         factors.append(factor * (np.abs(factor).max(axis=0) >= _ZERO))
     return factors
-
-
-def _checked_inverse(information: Floats, reference: Floats) -> tuple[Floats, Mask]:
-    """The inverse, and whether every pivot is a fair share of its `reference`."""
-    scale = 1 / np.sqrt(reference)
-    scale = scale[:, None] * scale
-    inverse, pivots = invert(information * scale)
-    return inverse * scale, pivots.min(axis=0) > _SINGULAR
 
 
 def _joined(parts: Sequence[Parts]) -> Parts:

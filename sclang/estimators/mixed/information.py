@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sclang.estimators.arrays import Floats
-from sclang.estimators.mixed.algebra import invert, sandwich, select, symmetric_units
+from sclang.estimators.mixed.algebra import identity, invert, sandwich, select, symmetric_units
 from sclang.estimators.mixed.design import Design
 from sclang.estimators.mixed.error_terms import Expansion, expand_errors
 
@@ -49,7 +49,7 @@ def solve(
         expansion = expansion.summed(partial(stage.gather, axis=-2))
         size, factor = stage.size, factor[:, :, None, members]
         pivots = sandwich(factor.swapaxes(0, 1), expansion.products[:size, :size])
-        pivots += np.eye(size)[..., None, None]
+        pivots += identity(size)[..., None, None]
         expansion, gain = _absorb(expansion, sandwich(factor, invert(pivots)[0]))
         expansion = _add_directions(expansion, size)
         gains.append(gain[:, size:])
@@ -129,6 +129,6 @@ def _predict(design: Design, gains: list[Floats], coefficients: Floats) -> tuple
         effects.insert(0, gain[:, -1] - np.einsum("ijum,jum->ium", gain[:, :-1], known))
         if index:
             known = np.concatenate([effects[0], np.broadcast_to(known, gain[0, :-1].shape)])
-            if (starts := design.stages[index].starts) is not None:
-                known = known.repeat(np.diff(starts, append=gains[index - 1].shape[2]), axis=1)
+            if (parents := design.stages[index].parents) is not None:
+                known = known[:, parents]
     return tuple(effects)
