@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sclang.estimators.arrays import Floats, Mask
-from sclang.estimators.case_level.answers import merge, qualify
-from sclang.estimators.estimate import Estimate
+from sclang.estimators.estimate import Estimate, merge, qualify
 from sclang.estimators.synthesis import notes
 from sclang.estimators.synthesis.influence import leave_one_out
 from sclang.estimators.synthesis.pooling import pool

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sclang.estimators.arrays import Mask
-from sclang.estimators.case_level.answers import qualify
+from sclang.estimators.estimate import qualify
 from sclang.estimators.synthesis import notes
 from sclang.estimators.synthesis.heterogeneity import (
     described,

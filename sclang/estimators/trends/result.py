@@ -7,8 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from sclang.estimators.arrays import Floats, Mask
-from sclang.estimators.case_level.answers import qualify
-from sclang.estimators.estimate import Estimate, wald
+from sclang.estimators.estimate import Estimate, qualify, wald
 from sclang.estimators.trends import messages
 
 _MILLIONFOLD = np.log(1e6)
