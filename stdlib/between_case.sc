@@ -1,27 +1,30 @@
 # Effects that compare with those of group experiments (Pustejovsky 2013, chapters 2 and 3).
 
 # The between-case standardised mean difference: the effect at time B of treatment begun just
-# after time A, over the standard deviation of untreated cases at B.
+# after time A, over the standard deviation of untreated cases at B. `follow_up` sets B - A, for
+# studies whose own A differ.
 estimand bc_smd(
   model: model,
   method: one_of(reml, moments) = reml,
   information: one_of(expected, average) = expected,
   correction: one_of(hedges, twice) = hedges,
-  interval: one_of(symmetric, noncentral) = symmetric
+  interval: one_of(symmetric, noncentral) = symmetric,
+  follow_up: optional(positive)
 ) {
   with reporting
   metric standardized_mean_difference
   level study
   designs multiple_baseline, multiple_probe, reversal, alternating
-  requires varies_between_units(model), causal_terms(model), has_effect(model)
+  requires has_role(outcome), varies_between_units(model), causal_terms(model), has_effect(model)
   requires suits_moments(model) when method == moments
   requires suits_correction(information, correction) when method == reml
-  follow_up B - A when has_term(model, treatment_trend)
+  follow_up either(follow_up, B - A) when has_term(model, treatment_trend)
+  let horizon = [follow_up, A, B]
   let cases = panels.cases(studies, model.formula)
   point between_case.by_likelihood(
-    between_case.fit(cases), A, B, information, correction, interval, confidence
+    between_case.fit(cases), horizon, information, correction, interval, confidence
   ) when method == reml
-  point between_case.by_moments(cases, A, B, interval, confidence) when method == moments
+  point between_case.by_moments(cases, horizon, interval, confidence) when method == moments
 }
 
 # Whether the larger of two models with the same fixed terms fits better: a likelihood ratio
@@ -29,7 +32,7 @@ estimand bc_smd(
 estimand compare(first: model, second: model) {
   quantity likelihood_ratio
   designs multiple_baseline, multiple_probe, reversal, alternating
-  requires varies_between_units(first), varies_between_units(second)
+  requires has_role(outcome), varies_between_units(first), varies_between_units(second)
   requires causal_terms(first), causal_terms(second), comparable_likelihoods(first, second)
   point comparison.compare(
     between_case.fit(panels.cases(studies, first.formula)),

@@ -3,7 +3,9 @@
 
 options single_case {
   roles time, phase, outcome
-  optional case, series, cluster, study, measure
+  roles phase, mean, sd, count
+  roles phase, mean, variance, count
+  optional time, case, series, cluster, study, measure
 }
 
 # Each series starts in baseline, and stays in treatment once it begins, at staggered times.
@@ -32,4 +34,12 @@ design alternating {
   with single_case
   order alternates
   terms level, trend, treatment, decaying
+}
+
+# Treatment asks for a level of behaviour that changes step by step.
+design changing_criterion {
+  with single_case
+  optional criterion
+  order steps
+  terms level, trend, treatment, treatment_trend, decaying
 }

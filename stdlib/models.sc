@@ -63,3 +63,12 @@ model TR4 {
   random level + decaying(treatment) by case
   errors ar1
 }
+
+# For one series: a level in each condition.
+model stable { fixed level + treatment }
+
+# For one series: a level and a trend in each condition (equation 6.2).
+model piecewise { fixed level + trend + treatment + treatment_trend }
+
+# For one series: an effect that builds up with each treated observation, and wears off.
+model gradual { fixed level + decaying(treatment) }

@@ -3,8 +3,10 @@
 # The number of times that a behaviour began, in sessions of length `session`.
 recording event_count(session: optional(per_series(duration)), scale: optional(one_of(count, per_minute)))
 
-# The share of the session that a behaviour lasted, timed throughout.
-recording continuous(scale: optional(one_of(proportion, percent)))
+# The share of the session that a behaviour lasted, timed to the second throughout.
+recording continuous(
+  scale: optional(one_of(proportion, percent)), session: optional(per_series(duration))
+)
 
 # The share of `intervals` instants at which a behaviour was going on (momentary time sampling).
 recording momentary(intervals: optional(per_series(count)), scale: optional(one_of(proportion, percent)))

@@ -23,3 +23,24 @@ role study { holds labels }
 
 # Splits the file into outcome measures that are analysed apart.
 role measure { holds labels }
+
+# The level that a changing-criterion design asked for in that session. Blank in baseline.
+role criterion { holds numbers }
+
+# A phase's reported mean, in place of its outcomes.
+role mean { holds numbers }
+
+# A phase's reported standard deviation.
+role sd { holds numbers }
+
+# A phase's reported variance, or the sampling variance of an `estimate`.
+role variance { holds numbers }
+
+# The number of observations behind a reported mean.
+role count { holds numbers }
+
+# An effect size that was computed elsewhere.
+role estimate { holds numbers }
+
+# The standard error of an `estimate`.
+role se { holds numbers }

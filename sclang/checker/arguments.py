@@ -8,7 +8,11 @@ from sclang.syntax import tree
 from sclang.vocabulary import library
 from sclang.vocabulary.types import NUMERIC, Type, read_type
 
-_NOUNS = {"recording": "recording procedure", "errors": "error structure"}
+_NOUNS = {
+    "recording": "recording procedure",
+    "errors": "error structure",
+    "scheme": "assignment scheme",
+}
 _EXAMPLES = {"model": "MB1", "result": "g", "flag": "true", "label": '"A"', "column": "age"}
 
 

@@ -81,7 +81,12 @@ def _require_roles(
     span: Span, roles: list[ir.Binding], alternatives: list[list[str]], optional: list[str]
 ) -> None:
     given = {role.name for role in roles}
-    nearest = min(alternatives, key=lambda needed: len(given.symmetric_difference(needed)))
+    nearest = min(
+        alternatives,
+        key=lambda needed: len(
+            given.difference(optional).symmetric_difference(set(needed) - set(optional))
+        ),
+    )
     if absent := [role for role in nearest if role not in given]:
         raise SpecError(names.missing_entries(span, "data", absent, "COLUMN"))
     for role in roles:

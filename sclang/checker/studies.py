@@ -9,6 +9,7 @@ from sclang.checker.arguments import check_call, check_value
 from sclang.checker.data import check_data, check_labels, named_entries, require_distinct
 from sclang.checker.scope import Scope
 from sclang.diagnostics import Span, SpecError, names
+from sclang.diagnostics.phrases import code_list
 from sclang.syntax import tree
 from sclang.vocabulary import library
 from sclang.vocabulary.types import Type
@@ -23,22 +24,25 @@ def check_study(block: tree.Block, folder: Path, scope: Scope) -> tuple[ir.Study
     fields: dict[str, Any] = {}
     checkers: dict[str, Callable[[Any], object]] = {
         "design": lambda setting: _design(setting, scope),
-        "data": lambda data: check_data(data, _owner(data, statements, fields), folder, scope),
+        "data": lambda data: check_data(data, _owner(block, statements, fields), folder, scope),
         "phases": lambda table: _phases(table, scope),
         "recording": lambda setting: _per_label(setting, Type("recording"), scope),
         "improvement": lambda setting: _per_label(setting, DIRECTION, scope),
+        "assignment": lambda setting: _per_label(setting, Type("scheme"), scope),
         "times": lambda table: _numbers(table, {"A": "occasion", "B": "occasion"}, scope),
     }
+    if block.keyword.text == "synthesis":
+        checkers = {"data": checkers["data"]}
     for keyword, checker in checkers.items():
         if keyword in statements:
             with scope.log.catching():
                 fields[keyword] = checker(statements[keyword])
     for keyword in statements.keys() - checkers.keys():
         span = statements[keyword].keyword.span
-        remedy = "remove it: no design that sclang knows has this statement"
-        scope.log.add(names.misplaced(span, keyword, "in this study", remedy))
+        remedy = f"remove it; what can be stated here is {code_list(checkers)}"
+        scope.log.add(names.misplaced(span, keyword, f"in this {block.keyword.text}", remedy))
     complete = len(fields) == len(statements)
-    if "data" in fields and "phases" not in statements:
+    if "data" in fields and "phases" in checkers and "phases" not in statements:
         span = statements["data"].keyword.span
         scope.log.add(names.missing_statement(span, "`data`", "phases", PHASES_EXAMPLE))
         complete = False
@@ -65,14 +69,16 @@ def _design(setting: tree.Setting, scope: Scope) -> ir.Call:
     return check_call(setting.value, "design", scope)
 
 
-def _owner(data: tree.Data, statements: dict[str, Any], fields: dict[str, Any]) -> library.Word:
+def _owner(block: tree.Block, statements: dict[str, Any], fields: dict[str, Any]) -> library.Word:
     """The word that declares which roles the data have."""
+    if block.keyword.text == "synthesis":
+        return library.word("options", "synthesis")
     if "design" in fields:
         return library.word("design", fields["design"].name)
     if "design" in statements:
         raise SpecError
-    example = "design multiple_baseline"
-    raise SpecError(names.missing_statement(data.keyword.span, "`data`", "design", example))
+    span, example = statements["data"].keyword.span, "design multiple_baseline"
+    raise SpecError(names.missing_statement(span, "`data`", "design", example))
 
 
 def _phases(table: tree.Table, scope: Scope) -> tuple[ir.Binding, ...]:

@@ -44,12 +44,15 @@ def not_identified(
     )
 
 
-def never_identified(span: Span, estimand: str, recording: str, able: Sequence[str]) -> Diagnostic:
+def never_identified(
+    span: Span, estimand: str, recording: str, able: Sequence[str], hint: str | None
+) -> Diagnostic:
     return error(
         "never-identified",
         span,
         f"no assumption identifies `{estimand}` as written here from `{recording}` recording",
-        (f"it can be had from {code_list(able, 'or')} recording; " if able else "")
+        (f"{hint}; " if hint else "")
+        + (f"it can be had from {code_list(able, 'or')} recording; " if able else "")
         + "`log_response_ratio()` describes the change in the scores as recorded",
     )
 

@@ -146,3 +146,22 @@ def wrong_design(span: Span, estimand: str, design: str, designs: Sequence[str])
         f"`{estimand}` is not defined for `design {design}`",
         f"it works for {code_list(designs, 'or')}",
     )
+
+
+def beyond_one_series(span: Span, model: str, feature: str) -> Diagnostic:
+    return error(
+        "beyond-one-series",
+        span,
+        f"the model `{model}` cannot be fitted to one series, as it has {feature}",
+        "use `stable`, `piecewise` or `gradual`, or a model with `fixed level + treatment`, "
+        "either trend if you like, and `errors ar1` for serial dependence",
+    )
+
+
+def bounds_take_no_model(span: Span, estimand: str) -> Diagnostic:
+    return error(
+        "bounds-take-no-model",
+        span,
+        f"from interval recording, `{estimand}` is bounded by phase means, so it takes no `model`",
+        "remove `model`, or fit the scores as recorded with `log_response_ratio(model = ...)`",
+    )

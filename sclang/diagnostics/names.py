@@ -93,3 +93,16 @@ def unknown_table(span: Span, name: str, studies: Sequence[str]) -> Diagnostic:
         f"a table was given for `{name}`, but no study of that name reads data",
         suggestion(name, studies, "studies that read data"),
     )
+
+
+def needs_role(span: Span, estimand: str, role: str) -> Diagnostic:
+    remedy = f"add `{role} = ...` to `data`"
+    if role == "outcome":
+        remedy = "give each session's outcome; reported means serve only for ratios and differences"
+    return error("missing-role", span, f"`{estimand}`, as written, needs the role `{role}`", remedy)
+
+
+def idle_statement(span: Span, keyword: str) -> Diagnostic:
+    return warning(
+        "unused", span, f"`{keyword}` has no effect: no result depends on it", "delete it"
+    )

@@ -1,6 +1,7 @@
 """Sound specs and sound data that still cannot give the result that is asked for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sclang.diagnostics.diagnostic import NOWHERE, Diagnostic, SpecError, error
 from sclang.diagnostics.phrases import code_list, listing, where_in_data
@@ -108,3 +109,10 @@ def too_few_df(df: float, ratio: float) -> str:
 
 def beyond_moments(reason: str, cases: Sequence[str]) -> Refusal:
     return Refusal(from_sentences(reason, listing(cases)))
+
+
+def impossible_assignment(unit: str | None, reason: str) -> Refusal:
+    remedy = "Declare in `assignment` the scheme that was really used."
+    return Refusal(
+        replace(from_sentences(f"{reason} {remedy}", unit), code="impossible-assignment")
+    )

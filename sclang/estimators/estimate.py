@@ -1,13 +1,13 @@
 """The one shape in which estimators answer."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
 from scipy import special
 
-from sclang.estimators.arrays import Floats, Mask
+from sclang.estimators.arrays import Floats, Integers, Mask
 
 Reasons = Mapping[str, Mask]
 
@@ -104,6 +104,13 @@ def negate(estimate: Estimate, where: Mask | bool = True) -> Estimate:
     )
 
 
+def shifted(estimate: Estimate, by: float) -> Estimate:
+    """The estimate of the quantity plus a constant. The test stays that of the original."""
+    places = ("value", "ci_lower", "ci_upper", "bound_lower", "bound_upper")
+    moved = {name: a + by for name in places if (a := getattr(estimate, name)) is not None}
+    return replace(estimate, **moved)
+
+
 def changed(estimate: Estimate, change: Callable[[Any], Any]) -> Estimate:
     """The estimate with every array changed alike, as to reshape it or to pick out members."""
     numbers = {name: change(a) for name in _NUMBERS if (a := getattr(estimate, name)) is not None}
@@ -112,3 +119,23 @@ def changed(estimate: Estimate, change: Callable[[Any], Any]) -> Estimate:
         cautions={sentence: change(members) for sentence, members in estimate.cautions.items()},
         failures={sentence: change(members) for sentence, members in estimate.failures.items()},
     )
+
+
+def assembled(parts: Sequence[tuple[Integers, Estimate]], count: int, batch: int) -> Estimate:
+    """One estimate of `count` by `batch`, from estimates that each fill some of its rows."""
+    numbers: dict[str, Floats] = {}
+    cautions: dict[str, Mask] = {}
+    failures: dict[str, Mask] = {}
+    for rows, part in parts:
+        arrays = {name: a for name in _NUMBERS if (a := getattr(part, name)) is not None}
+        targets: list[tuple[Any, Any, Any]] = [
+            (numbers, arrays, np.nan),
+            (cautions, part.cautions, False),
+            (failures, part.failures, False),
+        ]
+        for whole, own, blank in targets:
+            for key, array in own.items():
+                if key not in whole:
+                    whole[key] = np.full((count, batch), blank)
+                whole[key][rows] = array.reshape(len(rows), batch)
+    return Estimate(**numbers, cautions=cautions, failures=failures)

@@ -6,14 +6,17 @@ from typing import Any, NamedTuple
 from sclang import ir
 from sclang.diagnostics import Log, SpecError, claims, models, names
 from sclang.identification.claims import Need, describe, need
-from sclang.identification.requirements import REQUIREMENTS, Asker
+from sclang.identification.requirements import Asker, requirement
 from sclang.identification.rules import Evaluation, Invocation
 from sclang.syntax import tree
 from sclang.vocabulary import library
 
 
 class ResultType(NamedTuple):
-    """What `pool` compares. `directions` are the signs that improvement has; None is undeclared."""
+    """What `pool` compares. `directions` are the signs that improvement has; None is undeclared.
+
+    Only a result with a `metric` can be pooled. `null` is its value when treatment has no effect.
+    """
 
     metric: str | None
     level: str | None
@@ -21,6 +24,7 @@ class ResultType(NamedTuple):
     follow_up: float | None
     is_bounds: bool
     assumptions: tuple[str, ...]
+    null: float
 
 
 class Identified(NamedTuple):
@@ -40,6 +44,11 @@ class _Route(NamedTuple):
 
     rule: tree.Property
     needs: list[Need]
+
+    @property
+    def wants(self) -> set[str]:
+        """A rule that wants all that another does, and more, gives the tighter bounds."""
+        return {found.example for found in self.needs}
 
     @property
     def lacking(self) -> list[str]:
@@ -71,7 +80,10 @@ def identify(
         follow_up=first.last("follow_up"),
         is_bounds=any(is_bounds for _, is_bounds, _ in parts),
         assumptions=tuple(dict.fromkeys(map(describe, used))),
+        null=first.last("null", 0.0),
     )
+    if inputs := first.last("like"):
+        type_ = _like([found.type for found in inputs])._replace(level=type_.level)
     return Identified(
         label,
         call.name,
@@ -80,6 +92,16 @@ def identify(
         invocations[0] if len(parts) == 1 else Invocation("answers.joined", (invocations,)),
         used,
         frozenset(name for evaluation in evaluations for name in evaluation.read),
+    )
+
+
+def _like(types: list[ResultType]) -> ResultType:
+    """The type of a result that combines others, whose types agree."""
+    return types[0]._replace(
+        directions=frozenset(direction for own in types for direction in own.directions),
+        follow_up=next((own.follow_up for own in types if own.follow_up), None),
+        is_bounds=any(own.is_bounds for own in types),
+        assumptions=tuple(dict.fromkeys(claim for own in types for claim in own.assumptions)),
     )
 
 
@@ -114,6 +136,7 @@ def _strata(word: library.Word, study: ir.Study) -> Iterator[dict[str, Any]]:
         "studies": Invocation("data.studies", (data,)),
         "recording": study.recording or ir.DEFAULT_RECORDING,
         "improvement": study.improvement,
+        "assignment": study.assignment,
         "A": ir.lookup(study.times, "A"),
         "B": ir.lookup(study.times, "B"),
     }
@@ -130,7 +153,7 @@ def _require(evaluation: Evaluation, asker: Asker) -> None:
     for line in evaluation.applicable("requires"):
         for call in line.values:
             assert isinstance(call, tree.Call)
-            log.add(*REQUIREMENTS[call.name.text](asker, *evaluation.arguments(call)))
+            log.add(*requirement(call.name.text)(asker, *evaluation.arguments(call)))
     log.raise_if_failed()
 
 
@@ -148,7 +171,8 @@ def _apply_rules(
     points, bounds = (_routes(evaluation, kind, given) for kind in ("point", "bounds"))
     chosen = [route for route in points if not route.lacking][:1]
     is_bounds = not chosen
-    chosen = chosen or [route for route in bounds if not route.lacking]
+    met = [route for route in bounds if not route.lacking]
+    chosen = chosen or [route for route in met if not any(route.wants < r.wants for r in met)]
     if not chosen:
         raise _not_identified(evaluation, asker, points, bounds)
     invocations, used = [], []
@@ -158,7 +182,7 @@ def _apply_rules(
         used += [claim for found in needs for claim in found.met_by]
     answer = invocations[0]
     if len(invocations) > 1:
-        answer = Invocation("bounds.tightest", (tuple(invocations),))
+        answer = Invocation("bounds.tightest", (tuple(invocations), evaluation.names["confidence"]))
     if used:
         notes = [n for c in used for n in library.word("claim", c.subject.name).words("note")]
         assumptions = tuple(dict.fromkeys(map(describe, used)))
@@ -174,14 +198,16 @@ def _not_identified(
 ) -> SpecError:
     recording = evaluation.names["recording"].name
     routes = [("a point estimate", route.lacking) for route in points]
-    routes += [("bounds", route.lacking) for route in bounds]
+    least = [r for r in bounds if not any(other.wants < r.wants for other in bounds)]
+    routes += [("bounds", route.lacking) for route in least]
     if routes:
         return SpecError(claims.not_identified(asker.span, asker.estimand, recording, routes))
+    hint = evaluation.last("hint")
     able = []
     for name in library.names("recording"):
         evaluation.names["recording"] = ir.Call(kind="recording", name=name)
         able += [name] if evaluation.applicable("point") or evaluation.applicable("bounds") else []
-    return SpecError(claims.never_identified(asker.span, asker.estimand, recording, able))
+    return SpecError(claims.never_identified(asker.span, asker.estimand, recording, able, hint))
 
 
 def _directions(evaluation: Evaluation) -> Iterator[str | None]:

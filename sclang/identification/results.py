@@ -5,10 +5,11 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from sclang import ir
-from sclang.diagnostics import Diagnostic, Log, Span, claims, values
+from sclang.diagnostics import Diagnostic, Log, Span, claims, names, values
 from sclang.identification.claims import describe, require_consistent
 from sclang.identification.estimands import Identified, identify
 from sclang.identification.settling import require_ordered_times, settle, settle_study
+from sclang.ir.spelling import as_written
 
 
 class Setting(NamedTuple):
@@ -64,7 +65,7 @@ class Identifier:
         # The outermost call that has an argument of that name takes it.
         point = tuple(s for s in point if not _is_argument_of(call, s))
         arguments = {
-            binding.name: self._argument(label, binding.value, study, point, given)
+            binding.name: self._argument(binding.value, study, point, given)
             for binding in call.arguments
         }
         swept = _settings(point, "given").get("given")
@@ -73,20 +74,20 @@ class Identifier:
         require_consistent(found)
         identified = identify(label, call, arguments, self._settled(study, point), found)
         self._note_effects(call, found, identified)
+        self._note_statements(study, identified.names_read)
         return identified
 
     def _argument(
         self,
-        label: str,
         value: Any,
         study: ir.Study,
         point: Point,
         given: tuple[ir.Assumption, ...],
     ) -> Any:
         if isinstance(value, ir.Items):
-            return tuple(self._argument(label, item, study, point, given) for item in value.items)
+            return tuple(self._argument(item, study, point, given) for item in value.items)
         if isinstance(value, ir.Reference) or getattr(value, "kind", None) == "estimand":
-            return self._target(label, value, study, point, given)
+            return self._target(as_written(value), value, study, point, given)
         return value
 
     def _settled(self, study: ir.Study, point: Point) -> ir.Study:
@@ -115,6 +116,16 @@ class Identifier:
         for claim in identified.claims_used:
             self._note(claim.span, None)
 
+    def _note_statements(self, study: ir.Study, read: frozenset[str]) -> None:
+        spans = {
+            "times": (study.times[0].span if study.times else None, {"A", "B"}),
+            "data": (study.data.span if study.data else None, {"data", "studies"}),
+            "assignment": (study.assignment.span if study.assignment else None, {"assignment"}),
+        }
+        for keyword, (span, readers) in spans.items():
+            if span:
+                self._note(span, None if readers & read else names.idle_statement(span, keyword))
+
     def _note(self, span: Span, warning: Diagnostic | None) -> None:
         place = span.file, span.line, span.column
         if span.line and (warning is None or place not in self._idle):
@@ -126,8 +137,8 @@ def _settings(point: Point, replaces: str) -> dict[str, Any]:
 
 
 def _is_argument_of(call: ir.Call, setting: Setting) -> bool:
-    names = (binding.name for binding in call.arguments)
-    return setting.axis.replaces == "argument" and setting.axis.name in names
+    known = (binding.name for binding in call.arguments)
+    return setting.axis.replaces == "argument" and setting.axis.name in known
 
 
 def _replace_arguments(value: Any, point: Point) -> Any:

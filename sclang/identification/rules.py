@@ -27,7 +27,7 @@ def _name(value: object) -> object:
     return value.name if isinstance(value, ir.Call) else value
 
 
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
+FUNCTIONS: dict[str, Callable[..., Any]] = {
     "==": lambda left, right: _name(left) == right,
     "!=": lambda left, right: _name(left) != right,
     "in": lambda left, right: _name(left) in right,
@@ -36,7 +36,13 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "-": _difference,
     "either": lambda *choices: next((value for value in choices if value is not None), None),
     "opposite": _opposite,
-    "has_term": lambda model, *terms: model.formula.uses(*terms),
+    "has_term": lambda model, *terms: model is not None and model.formula.uses(*terms),
+    "has_errors": lambda model, errors: model.formula.errors.name == errors,
+    "shares": lambda recording: (
+        recording.get("scale") in ("proportion", "percent") or recording.get("count") is not None
+    ),
+    "names_of": lambda results: tuple(result.label for result in results),
+    "type_of": lambda results: results[0].type if results else None,
 }
 
 
@@ -75,10 +81,13 @@ class Evaluation:
             case tree.Operation(operator="or"):
                 return any(map(self.value, written.operands))
             case tree.Operation():
-                return _FUNCTIONS[written.operator](*map(self.value, written.operands))
+                return FUNCTIONS[written.operator](*map(self.value, written.operands))
         assert isinstance(written, tree.Call)
+        if written.name.text == "if":  # Only the chosen side counts as read.
+            test, chosen, otherwise = (argument.value for argument in written.arguments)
+            return self.value(chosen if self.value(test) else otherwise)
         name, arguments = written.name.text, self.arguments(written)
-        return Invocation(name, arguments) if "." in name else _FUNCTIONS[name](*arguments)
+        return Invocation(name, arguments) if "." in name else FUNCTIONS[name](*arguments)
 
     def arguments(self, call: tree.Call) -> tuple[Any, ...]:
         return tuple(self.value(argument.value) for argument in call.arguments)

@@ -49,6 +49,7 @@ class Study(Node):
     phases: tuple[Binding, ...] = ()
     recording: Call | Choice | None = None
     improvement: Value = None
+    assignment: Call | Choice | None = None
     times: tuple[Binding, ...] = ()
     requests: tuple[Request, ...] = ()
     span: Span = NOWHERE

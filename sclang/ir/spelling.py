@@ -135,7 +135,7 @@ def _study_lines(study: Study) -> Iterator[str]:
     if study.phases:
         roles = "; ".join(f"{role.name} = {_spell_label(role.value)}" for role in study.phases)
         yield f"phases {{ {roles} }}"
-    for keyword in ("recording", "improvement"):
+    for keyword in ("recording", "improvement", "assignment"):
         if (value := getattr(study, keyword)) is not None:
             yield f"{keyword} {spell(value)}"
     if study.times:

@@ -4,7 +4,7 @@ from typing import Any
 
 from sclang import ir
 from sclang.diagnostics import Span
-from sclang.identification.estimands import Identified, reading
+from sclang.identification.estimands import Identified, ResultType, reading
 from sclang.identification.results import Identifier, Point
 from sclang.identification.rules import Invocation
 from sclang.identification.settling import settle_study
@@ -51,6 +51,8 @@ class Graph:
                 return self._argument(value.invocation, span)
             case Invocation():
                 return Earlier(self.add(value, span))
+            case ResultType():
+                return value
             case tuple():
                 return tuple(self._argument(part, span) for part in value)
         return value

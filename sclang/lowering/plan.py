@@ -70,10 +70,7 @@ class Plan(NamedTuple):
                 "at": output.at,
                 "step": output.step,
                 "quantity": output.quantity,
-                "type": {
-                    **output.type._asdict(),
-                    "directions": sorted(output.type.directions, key=str),
-                },
+                "type": _plain(output.type),
             }
             for output in self.outputs
         ]
@@ -84,6 +81,8 @@ def _spell(argument: object) -> str:
     match argument:
         case Earlier():
             return f"#{argument.step}"
+        case ResultType():
+            return spell(argument.metric)
         case tuple():
             return f"[{', '.join(map(_spell, argument))}]"
         case ir.Study():
@@ -95,6 +94,8 @@ def _plain(argument: object) -> Any:
     match argument:
         case Earlier():
             return vars(argument)
+        case ResultType():
+            return {**argument._asdict(), "directions": sorted(argument.directions, key=str)}
         case tuple():
             return [_plain(part) for part in argument]
         case ir.Node():

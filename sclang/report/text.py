@@ -29,7 +29,7 @@ def render(rows: Sequence[Row], calls: Mapping[str, str], details: bool) -> str:
         group = list(alike)
         size = MOST_SIDE_BY_SIDE if is_single else 1
         for at in range(0, len(group), size):
-            sections.append(_section(group[at : at + size], calls, is_single, details))
+            sections.append(_section(group[at : at + size], calls, details))
     return "\n\n".join("\n".join(section) for section in sections) + "\n" * bool(sections)
 
 
@@ -38,16 +38,14 @@ def _kind(rows: list[Row]) -> tuple[object, bool, str]:
     return (rows[0].result.partition(".")[0], _labels(rows[0])), is_single, rows[0].quantity
 
 
-def _section(
-    results: list[list[Row]], calls: Mapping[str, str], is_single: bool, details: bool
-) -> Iterator[str]:
+def _section(results: list[list[Row]], calls: Mapping[str, str], details: bool) -> Iterator[str]:
     for rows in results:
         yield from _wrapped(f"{rows[0].result} = {calls[rows[0].result]}", "")
     yield ""
     every = [row for rows in results for row in rows]
     headline = [row for row in every if row.primary]
     remarks = _Remarks(headline)
-    if is_single:
+    if len(results) > 1:
         shown = [[row for row in rows if _labels(row) == _labels(rows[0])] for rows in results]
         about = [
             f"{name} {value}"
@@ -55,6 +53,9 @@ def _section(
             if value
         ]
         table = _side_by_side(shown, ", ".join(about), remarks)
+        rest = [row for row in every if _labels(row) != _labels(every[0]) and details]
+    elif len(headline) == 1 and not headline[0].at:
+        table = _long([row for row in every if _labels(row) == _labels(every[0])], remarks)
         rest = [row for row in every if _labels(row) != _labels(every[0]) and details]
     else:
         table = _long(headline, remarks)
@@ -116,7 +117,7 @@ def _long(rows: list[Row], remarks: _Remarks) -> list[str]:
         for axis in dict.fromkeys(axis for row in rows for axis in row.at)
     ]
     table += [(label, "<", [getattr(row, label) for row in rows]) for label in LABELS[:-1]]
-    if not rows[0].primary:
+    if not rows[-1].primary:
         table.append(("quantity", "<", (_name(row.quantity) for row in rows)))
     table.append(("term", "<", (row.term for row in rows)))
     bounded = all(row.estimate is None for row in rows) and any(row.bound_lower for row in rows)

@@ -7,6 +7,7 @@ import numpy as np
 
 from sclang.estimators.estimate import negate
 from sclang.routines.findings import Answer, Each, Findings, Notes, gather
+from sclang.routines.scales import REFLECTED
 from sclang.tables.recording import SIGNS
 
 
@@ -49,3 +50,13 @@ def noting(answer: Answer, *notes: str) -> Answer:
         return replace(findings, notes=lambda: (notes + own for own in findings.notes()))
 
     return list(map(noted, answer))
+
+
+def negated(answer: Answer) -> Answer:
+    """From a ratio for the behaviour's absence to the opposite ratio for the behaviour."""
+    return [replace(findings, estimate=negate(findings.estimate)) for findings in answer]
+
+
+def of_absence(answer: Answer) -> Answer:
+
+    return [replace(own, improvement=-own.improvement) for own in noting(answer, REFLECTED)]

@@ -21,8 +21,8 @@ from sclang.estimators.between_case.moments import (
 from sclang.estimators.estimate import Estimate, changed, qualify
 from sclang.routines import between_case_notes as cautions
 from sclang.routines.between_case_figures import fit_figures, moment_figures, ratio_figures
-from sclang.routines.findings import Answer, Figure, Findings, Notes
-from sclang.routines.horizon import Horizon, find_horizon, horizon_notes
+from sclang.routines.findings import Answer, Figure, Findings, Notes, Origin
+from sclang.routines.horizon import Declared, Horizon, find_horizon, horizon_notes
 from sclang.routines.panels import Cases
 
 NO_DF = (
@@ -65,15 +65,14 @@ def fit(cases: Cases) -> Fitted:
 
 def by_likelihood(
     fitted: Fitted,
-    start: float | None,
-    end: float | None,
+    times: Declared,
     information: Information,
     correction: str,
     interval: Interval,
     confidence: float,
 ) -> Answer:
     cases, fit = fitted.cases, fitted.fit
-    wanted = _Wanted(cases, find_horizon(cases.observations, start, end), interval, confidence)
+    wanted = _Wanted(cases, find_horizon(cases.observations, times), interval, confidence)
     if correction == "twice":
         ratio, _ = likelihood.twice_adjusted(fit, *wanted.occasions)
     else:
@@ -104,10 +103,8 @@ def by_likelihood(
     )
 
 
-def by_moments(
-    cases: Cases, start: float | None, end: float | None, interval: Interval, confidence: float
-) -> Answer:
-    wanted = _Wanted(cases, find_horizon(cases.observations, start, end), interval, confidence)
+def by_moments(cases: Cases, times: Declared, interval: Interval, confidence: float) -> Answer:
+    wanted = _Wanted(cases, find_horizon(cases.observations, times), interval, confidence)
     try:
         fit = _moments(wanted)
     except MomentLayoutError as obstacle:
@@ -160,6 +157,7 @@ def _answer(
             yield from ratio_figures(cases, ratio)
             yield from model_figures()
 
+    grows = any(term.treatment_trend for term in cases.model.fixed)
     findings = Findings(
         units=[cases.study],
         estimate=changed(g, lambda members: members[None]),
@@ -167,6 +165,8 @@ def _answer(
         improvement=study.measurement.improvement[:1],
         notes=notes,
         support=support,
+        follow_up=np.full(1, horizon.end - horizon.start) if grows else None,
+        origin=lambda: Origin(study.table, np.zeros_like(study.series)),
     )
     return [findings]
 

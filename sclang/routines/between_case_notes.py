@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sclang.diagnostics.phrases import listing
+from sclang.diagnostics.phrases import listing, quoted_list
 from sclang.estimators.between_case.effect_size import Ratio, hedges_correction
 from sclang.estimators.estimate import Estimate
 from sclang.routines.panels import Cases
@@ -53,6 +53,9 @@ def about_cases(cases: Cases, df: float) -> Iterator[str]:
             f"One occasion is {study.clock.step:g} on the time scale. Trends, autocorrelation and "
             "decay are per occasion."
         )
+    if len(labels := np.flatnonzero(np.bincount(study.condition[study.treated]))) > 1:
+        named = quoted_list(study.conditions[at] for at in labels)
+        yield f"The conditions {named} count as one treatment."
     if model.decays:
         yield "This is the effect once it has built up in full, with the decay taken as known."
     yield from _about_phases(cases)

@@ -7,17 +7,19 @@ import numpy as np
 from sclang import ir
 from sclang.diagnostics.refusals import Refusal
 from sclang.routines.findings import Each
+from sclang.tables.estimates import Estimates, bind_estimates
 from sclang.tables.expressions import columns_in, wanted_rows
 from sclang.tables.observations import Observations
 from sclang.tables.single_case import bind_observations
 from sclang.tables.table import Table
 
 
-def read(table: Table, study: ir.Study) -> Observations:
+def read(table: Table, study: ir.Study) -> Observations | Estimates:
     assert study.data is not None
     table = replace(table, notes=dict(table.notes))
     table.require(columns_in(study))
-    return bind_observations(wanted_rows(table, study.data), study)
+    bind = bind_estimates if study.keyword == "synthesis" else bind_observations
+    return bind(wanted_rows(table, study.data), study)
 
 
 def studies(observations: Observations) -> Each:

@@ -1,15 +1,18 @@
 """What a routine answers: headline figures for a whole batch, and the rest only when asked."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
+from sclang.diagnostics import Diagnostic
 from sclang.diagnostics.refusals import Refusal, in_sentences
-from sclang.estimators.arrays import Floats
+from sclang.estimators.arrays import Floats, Integers
 from sclang.estimators.estimate import Estimate
+from sclang.tables.table import Table
 from sclang.tables.units import Unit
 
 Notes: TypeAlias = tuple[str, ...]
@@ -33,11 +36,19 @@ class Figure(NamedTuple):
     notes: Notes = ()
 
 
+class Origin(NamedTuple):
+    """The rows that some findings came from, and the unit that owns each."""
+
+    table: Table
+    owners: Integers
+
+
 @dataclass(frozen=True)
 class Findings:
     """The headline quantity of some units, by one method. Arrays are units by batch.
 
     `improvement` is the sign that improvement has in each unit's figure, or 0 if that is unknown.
+    `follow_up` is each unit's time in treatment, where a trend makes the figure depend on it.
     A simulation never asks for `notes`, which has an entry for each unit, or for `support`.
     """
 
@@ -48,6 +59,8 @@ class Findings:
     notes: Callable[[], Iterable[Notes]] = lambda: repeat(())
     support: Callable[[], Iterable[Figure]] = tuple
     assumptions: tuple[str, ...] = ()
+    follow_up: Floats | None = None
+    origin: Callable[[], Origin] | None = None
     refusal: Refusal | None = None
 
 
@@ -77,6 +90,10 @@ def refused(unit: Unit, refusal: Refusal) -> Findings:
     return Findings([unit], estimate, None, np.zeros(1), refusal=refusal)
 
 
+def set_aside(faults: Mapping[Unit, Sequence[Diagnostic]]) -> Answer:
+    return [refused(unit, Refusal(*found)) for unit, found in faults.items()]
+
+
 def figures(quantity: str, units: Sequence[Unit], estimate: Estimate) -> Iterator[Figure]:
     """The figures of a batch of one. Each has the failures and cautions that concern it."""
     columns = [_defined(getattr(estimate, name)) for name in _SHOWN]
@@ -88,7 +105,7 @@ def figures(quantity: str, units: Sequence[Unit], estimate: Estimate) -> Iterato
     return map(Figure, repeat(quantity), units, *columns, notes)
 
 
-def figure(quantity: str, unit: Unit, estimate: Estimate | Floats) -> Figure:
+def figure(quantity: str, unit: Unit, estimate: Estimate | NDArray[Any]) -> Figure:
     if not isinstance(estimate, Estimate):
         estimate = Estimate(estimate)
     return next(figures(quantity, [unit], estimate))

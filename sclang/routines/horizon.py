@@ -23,7 +23,10 @@ class Horizon(NamedTuple):
     defaults: tuple[str, ...]
 
 
-def find_horizon(study: Observations, start: float | None, end: float | None) -> Horizon:
+Declared = tuple[float | None, float | None, float | None]  # follow_up, A and B
+
+
+def find_horizon(study: Observations, declared: Declared) -> Horizon:
     """By default A is the earliest end of a baseline, and B - A the shortest treatment after it."""
     time, treated, step = study.time, study.treated, study.clock.step
     firsts = np.flatnonzero(np.diff(2 * study.series + treated, prepend=-1))
@@ -34,8 +37,10 @@ def find_horizon(study: Observations, start: float | None, end: float | None) ->
     before = np.where(follows_baseline, time[firsts - 1], np.inf)
     if not follows_baseline.any():
         before = time[firsts] - step
-    defaults = ("A",) * (start is None) + ("B",) * (end is None)
+    follow_up, start, end = declared
+    defaults = ("A",) * (start is None) + ("B",) * (end is None and follow_up is None)
     start = float(before.min()) if start is None else start
+    end = end if follow_up is None else start + follow_up
     end = start + float(spans[before == before.min()].min()) if end is None else end
     if end <= start:
         raise Refusal(values.times_reversed(NOWHERE, start, end))

@@ -48,6 +48,6 @@ def check_design(
             raise SpecError(data.never_alternates(design.span, table.place(column=column)))
         return {}
     notes = {TREATED_FIRST: treated[np.searchsorted(codes, codes)]}
-    if np.bincount(codes[switches], minlength=1).max() < 2:
+    if order == "any" and np.bincount(codes[switches], minlength=1).max() < 2:
         notes[NEVER_REVERSED] = everywhere
     return notes

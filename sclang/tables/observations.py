@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,13 @@ from sclang.tables.recording import Measurement
 from sclang.tables.table import Table
 from sclang.tables.times import Clock, find_clock
 from sclang.tables.units import Unit, number_runs
+
+
+class Reported(NamedTuple):
+    """Where each row is a whole phase, what goes with its mean."""
+
+    variance: NDArray[np.float64]
+    size: NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +44,7 @@ class Observations:
     outcomes: NDArray[np.float64]
     observed: NDArray[np.bool_]
     row_notes: dict[str, NDArray[np.bool_]]
+    reported: Reported | None = None
     set_aside: dict[Unit, tuple[Diagnostic, ...]] = field(default_factory=dict)
 
     @cached_property
@@ -65,6 +74,7 @@ class Observations:
             condition=self.condition[rows],
             outcomes=self.outcomes[rows],
             observed=self.observed[rows],
+            reported=self.reported and Reported(*(column[rows] for column in self.reported)),
             row_notes={note: concerned[rows] for note, concerned in self.row_notes.items()},
         )
 
@@ -73,6 +83,9 @@ class Observations:
         numbers = number_runs(unit[:3] for unit in self.units)
         groups = np.split(np.arange(len(numbers)), np.flatnonzero(numbers[1:] != numbers[:-1]) + 1)
         return {self.units[group[0]].split: self.select(group) for group in groups if len(group)}
+
+    def noting(self, note: str, rows: NDArray[np.bool_]) -> "Observations":
+        return replace(self, row_notes=self.row_notes | {note: rows})
 
     def notes(self) -> tuple[str, ...]:
         counts = {note: np.count_nonzero(rows) for note, rows in self.row_notes.items()}

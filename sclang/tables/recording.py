@@ -45,8 +45,8 @@ class Measurement:
 
 def read_measurement(table: Table, study: ir.Study, series: Grouping) -> Measurement:
     recording = study.recording or ir.DEFAULT_RECORDING
-    procedures, procedure = _per_series(table, recording, "recording", series)
-    directions, direction = _per_series(table, study.improvement, "improvement", series)
+    procedures, procedure = per_series(table, recording, "recording", series)
+    directions, direction = per_series(table, study.improvement, "improvement", series)
     settings = {name: np.full(len(series.units), np.nan) for name in _SETTINGS}
     for at, call in enumerate(procedures):
         for binding in call.arguments:
@@ -57,7 +57,7 @@ def read_measurement(table: Table, study: ir.Study, series: Grouping) -> Measure
     return Measurement(procedures, procedure, settings, improvement)
 
 
-def _per_series(
+def per_series(
     table: Table, declared: ir.Value, keyword: str, series: Grouping
 ) -> tuple[tuple[Any, ...], NDArray[np.intp]]:
     """The different values, and which of them each series has."""
@@ -141,7 +141,7 @@ def check_scale(
             doubts["No percentage is above 1. If these are proportions, declare that scale."] = (
                 values >= 0
             )
-        if call.get("scale") == "count":
+        if call.get("scale") == "count" and role.name == "outcome":
             doubts["Counts are not whole numbers in {rows}."] = values % 1 > 0
         for note, rows in doubts.items():
             notes[note] = notes.get(note, False) | rows

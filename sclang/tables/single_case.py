@@ -13,6 +13,7 @@ from sclang.tables.designs import check_design
 from sclang.tables.observations import Observations
 from sclang.tables.phases import Phases, read_phases
 from sclang.tables.recording import check_scale, read_measurement
+from sclang.tables.reported import read_reported
 from sclang.tables.table import Table
 from sclang.tables.times import read_off_graph, read_times
 from sclang.tables.units import SPLITS, Grouping, Unit, group_rows, number_runs
@@ -69,9 +70,11 @@ def _read_roles(
     with log.catching():
         series = group_rows(table, study)
     with log.catching():
-        times, dated = read_times(table, study.role("time"))
+        times, dated = np.arange(len(table), dtype=float), False  # Reported phases need none.
+        if study.has("time"):
+            times, dated = read_times(table, study.role("time"))
     with log.catching():
-        outcomes = expressions.numbers(table, study.role("outcome").value)
+        outcomes = expressions.numbers(table, _outcome_role(study).value)
     log.raise_if_failed()
     return series, times, dated, outcomes
 
@@ -90,12 +93,16 @@ def _bind(table: Table, phases: Phases, study: ir.Study) -> Observations:
     row_notes = {MISSING: ~observed}
     log = Log()
     with log.catching():
-        _require_distinct_times(table, study.role("time"), series, times)
-        row_notes |= _tidy_times(times, series, dated)
-        row_notes |= check_design(table, study, series, times, phases)
+        if study.has("time"):
+            _require_distinct_times(table, study.role("time"), series, times)
+            row_notes |= _tidy_times(times, series, dated)
+        if study.has("outcome"):
+            row_notes |= check_design(table, study, series, times, phases)
+    with log.catching():
+        reported = None if study.has("outcome") else read_reported(table, study, observed)
     with log.catching():
         measurement = read_measurement(table, study, series)
-        row_notes |= check_scale(table, study.role("outcome"), outcomes, measurement, series.codes)
+        row_notes |= check_scale(table, _outcome_role(study), outcomes, measurement, series.codes)
     log.raise_if_failed()
     return Observations(
         study=study,
@@ -110,7 +117,12 @@ def _bind(table: Table, phases: Phases, study: ir.Study) -> Observations:
         outcomes=outcomes[:, None],
         observed=observed,
         row_notes={note: rows for note, rows in row_notes.items() if rows.any()},
+        reported=reported,
     )
+
+
+def _outcome_role(study: ir.Study) -> ir.Binding:
+    return study.role("outcome" if study.has("outcome") else "mean")
 
 
 def _require_distinct_times(

@@ -19,6 +19,9 @@ NUMERIC = {
     "score": Numeric("a plain number on the outcome's own scale"),
     "positive": Numeric("a number above 0", lambda x: x > 0),
     "count": Numeric("a whole number from 1 up", lambda x: x >= 1 and x.is_integer()),
+    "draws": Numeric(
+        "a whole number from 1 to 100,000,000", lambda x: 1 <= x <= 1e8 and x.is_integer()
+    ),
     "whole": Numeric("a whole number from 0 up", lambda x: x >= 0 and x.is_integer()),
     "share": Numeric("a share from 0% to 100%", lambda x: 0 <= x <= 1, takes_percent=True),
     "rate": Numeric("a rate from 0 to below 1", lambda x: 0 <= x < 1, takes_percent=True),

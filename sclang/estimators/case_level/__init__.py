@@ -13,11 +13,15 @@ from sclang.estimators.case_level.bounds import (
     prevalence_bounds,
     prevalence_odds_bounds,
 )
-from sclang.estimators.case_level.differences import percent_of_goal, within_case_smd
+from sclang.estimators.case_level.differences import (
+    mean_difference,
+    percent_of_goal,
+    within_case_smd,
+)
 from sclang.estimators.case_level.medians import log_median_ratio
 from sclang.estimators.case_level.overlap import ird, pand, pem, pnd
 from sclang.estimators.case_level.ratios import log_odds_ratio, log_response_ratio, percent_change
-from sclang.estimators.case_level.summary import PhaseSummary, summarise
+from sclang.estimators.case_level.summary import PhaseSummary, combine, summarise
 from sclang.estimators.case_level.trend_corrected import baseline_slope, tau_bc, tau_u
 from sclang.estimators.case_level.truncation import TRUNCATED, Truncation
 
@@ -27,6 +31,7 @@ __all__ = [
     "StreamLimits",
     "Truncation",
     "baseline_slope",
+    "combine",
     "incidence_bounds",
     "interim_bounds",
     "intersect",
@@ -34,6 +39,7 @@ __all__ = [
     "log_median_ratio",
     "log_odds_ratio",
     "log_response_ratio",
+    "mean_difference",
     "nap",
     "pand",
     "pem",

@@ -46,6 +46,19 @@ GOAL_NEAR_BASELINE = (
 
 
 @np.errstate(all="ignore")
+def mean_difference(baseline: PhaseSummary, treatment: PhaseSummary, confidence: float) -> Estimate:
+    """The difference of means, with Welch's standard error and degrees of freedom."""
+    phases = baseline, treatment
+    errors = [phase.known_variance / phase.count for phase in phases]
+    se, cautions = standard_error(errors[0] + errors[1])
+    df = se**4 / sum(
+        error**2 / (phase.count - 1) for error, phase in zip(errors, phases, strict=True)
+    )
+    estimate = wald(treatment.mean - baseline.mean, se, confidence, df)
+    return qualify(estimate, cautions, summary_failures(baseline, treatment))
+
+
+@np.errstate(all="ignore")
 def within_case_smd(
     baseline: PhaseSummary,
     treatment: PhaseSummary,

@@ -48,6 +48,16 @@ def summarise(phase: Floats) -> PhaseSummary:
         return PhaseSummary(phase[0] + mean_offset, variance, counts)
 
 
+@np.errstate(all="ignore")
+def combine(means: Floats, variances: Floats, counts: Floats) -> PhaseSummary:
+    """Reported phases, laid out as phases x batch, as if their observations were one phase."""
+    count = counts.sum(axis=0)
+    mean = (counts * means).sum(axis=0) / count
+    within = np.where(counts > 1, (counts - 1) * variances, 0.0)
+    squares = (within + counts * (means - mean) ** 2).sum(axis=0)
+    return PhaseSummary(mean, squares / (count - 1), count)
+
+
 def summary_failures(baseline: PhaseSummary, treatment: PhaseSummary) -> dict[str, Mask]:
     """The reasons for which no estimator can use a pair of summaries."""
 

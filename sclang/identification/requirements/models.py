@@ -1,29 +1,15 @@
-"""The conditions that an estimand's `requires` can name. Each yields the mistakes that it finds."""
+"""What an estimand may require of a model."""
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from sclang import ir
-from sclang.diagnostics import Diagnostic, Span, models, names
+from sclang.diagnostics import Diagnostic, models
+from sclang.identification.requirements import Asker
 from sclang.ir.spelling import spell
 from sclang.vocabulary import library
 
 EFFECT_TERMS = ("treatment", "treatment_trend", "decaying")
-
-
-class Asker(NamedTuple):
-    """The call that has the requirement."""
-
-    estimand: str
-    study: ir.Study
-    span: Span
-
-
-def declared(asker: Asker, improvement: ir.Value) -> Iterator[Diagnostic]:
-    if improvement is None:
-        needer = f"`{asker.estimand}`, to know which direction is better,"
-        example = "improvement increase` or `improvement decrease"
-        yield names.missing_statement(asker.span, needer, "improvement", example)
+_SERIES_TERMS = {"trend", "treatment", "treatment_trend", "decaying(treatment)"}
 
 
 def varies_between_units(asker: Asker, model: ir.Model) -> Iterator[Diagnostic]:
@@ -87,12 +73,27 @@ def comparable_likelihoods(asker: Asker, first: ir.Model, second: ir.Model) -> I
         yield models.same_model(asker.span, first.name, second.name)
 
 
-REQUIREMENTS: dict[str, Callable[..., Iterator[Diagnostic]]] = {
-    "declared": declared,
-    "varies_between_units": varies_between_units,
-    "causal_terms": causal_terms,
-    "has_effect": has_effect,
-    "suits_moments": suits_moments,
-    "suits_correction": suits_correction,
-    "comparable_likelihoods": comparable_likelihoods,
-}
+def fits_one_series(asker: Asker, model: ir.Model) -> Iterator[Diagnostic]:
+    formula = model.formula
+    terms = set(map(spell, formula.fixed)) - {"level"}
+    gradual = formula.uses("decaying")
+    features = {
+        "random terms": formula.random,
+        "covariates, powers or interactions": terms - _SERIES_TERMS,
+        "no term for the change in level": not gradual and "treatment" not in terms,
+        "moving-average errors": formula.errors.name == "ma1",
+        "a decaying effect beside other terms": gradual and len(terms) > 1,
+        "a decaying effect with a fixed decay, or with dependent or unequal errors": gradual
+        and (
+            formula.decay is not None
+            or formula.errors.name != "independent"
+            or formula.errors.get("by_phase")
+        ),
+    }
+    for feature in filter(features.get, features):
+        yield models.beyond_one_series(asker.span, model.name, feature)
+
+
+def without_model(asker: Asker, model: ir.Model | None) -> Iterator[Diagnostic]:
+    if model is not None:
+        yield models.bounds_take_no_model(asker.span, asker.estimand)

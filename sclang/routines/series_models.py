@@ -1,0 +1,115 @@
+"""Log ratios from a quasi-likelihood model of each series (Pustejovsky 2013, chapter 6)."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sclang import ir
+from sclang.estimators import trends
+from sclang.estimators.arrays import Floats
+from sclang.estimators.estimate import assembled
+from sclang.routines.findings import Answer, Figure, Notes, figure
+from sclang.routines.horizon import Declared, find_horizon
+from sclang.routines.pairs import Pairs, alike
+from sclang.tables.observations import Observations
+
+DEFAULT_VARIANCES = {"log": "poisson", "logit": "binomial"}
+
+
+class Fitting(NamedTuple):
+    """How to fit a series. The gradual model `counts_observations`; the others measure time."""
+
+    fit: Callable[..., trends.SeriesFit]
+    variance: str | None
+    method: str
+    counts_observations: bool = False
+
+
+def independent(formula: ir.Formula, variance: str | None, dispersion: str, se: str) -> Fitting:
+    options = _options(formula, dispersion)
+    errors = "robust" if se == "robust" else "model-based"
+    method = f"{options['dispersion']} dispersion, {errors} errors for independent observations"
+    return Fitting(partial(trends.fit_trend, robust=se == "robust", **options), variance, method)
+
+
+def serial(formula: ir.Formula, variance: str | None, dispersion: str, estimator: Any) -> Fitting:
+    options = _options(formula, dispersion)
+    method = f"{options['dispersion']} dispersion, latent AR(1) variation, {estimator} estimator"
+    return Fitting(partial(trends.fit_serial, estimator=estimator, **options), variance, method)
+
+
+def gradual(variance: str | None) -> Fitting:
+    return Fitting(trends.fit_gradual, variance, "gradual effects", counts_observations=True)
+
+
+def _options(formula: ir.Formula, dispersion: str) -> dict[str, Any]:
+    return {
+        "model": trends.MeanModel(formula.uses("trend"), formula.uses("treatment_trend")),
+        "dispersion": "separate" if formula.errors.get("by_phase") else dispersion,
+    }
+
+
+def fit(
+    pairs: Pairs, link: Any, fitting: Fitting, times: Declared | None, confidence: float
+) -> Answer:
+    """`times` are None where the effect does not depend on the time in treatment."""
+    data = pairs.data
+    variance: Any = fitting.variance or DEFAULT_VARIANCES[link]
+    family = trends.Family(link, variance)
+    timings = {unit: _timing(study, times, fitting) for unit, study in data.splits().items()}
+    own = [timings[unit.split] for unit in pairs.units]
+    fits = []
+    for timing, places in zip(own, alike(pairs.owners), strict=True):
+        rows = pairs.rows[places]
+        arrays = timing.occasions(data.time[rows]), data.treated[rows], data.outcomes[rows]
+        fits.append(fitting.fit(*arrays, family, follow_up=timing.elapsed, confidence=confidence))
+
+    def support() -> Iterator[Figure]:
+        for unit, timing, fit in zip(pairs.units, own, fits, strict=True):
+            if times:
+                yield Figure("follow_up", unit, timing.follow_up)
+            yield from (figure(name, unit, estimate) for name, estimate in fit.supporting.items())
+
+    effects = [(np.array([at]), fit.effect) for at, fit in enumerate(fits)]
+    return pairs.answer(
+        assembled(effects, len(fits), pairs.batch),
+        f"quasi-likelihood, {link} link, {variance} variance, {fitting.method}; "
+        f"{100 * confidence:g}% t interval",
+        lambda: [timing.notes for timing in own],
+        support,
+        follow_up=np.array([timing.follow_up for timing in own]) if times else None,
+    )
+
+
+class _Timing(NamedTuple):
+    """`follow_up` is on the study's own time scale, and `elapsed` is the same in occasions."""
+
+    occasions: Callable[[Floats], Floats]
+    follow_up: float
+    elapsed: float
+    notes: Notes
+
+
+def _timing(study: Observations, times: Declared | None, fitting: Fitting) -> _Timing:
+    clock = study.clock
+    notes: Notes = ()
+    if clock.step != 1:
+        notes = (f"One occasion is {clock.step:g} on the time scale; trends are per occasion.",)
+
+    def occasions(time: Floats) -> Floats:
+        return clock.occasions(time, np.zeros(len(time), np.intp))
+
+    if times is None or not study.treated.any():
+        return _Timing(occasions, 1, 1, notes)
+    if (follow_up := times[0]) is not None:
+        elapsed = follow_up if fitting.counts_observations else 1 + (follow_up - 1) / clock.step
+        return _Timing(occasions, follow_up, elapsed, notes)
+    horizon = find_horizon(study, times)
+    follow_up = horizon.end - horizon.start
+    note = (
+        f"This is the effect after B - A = {follow_up:g} in treatment (A = {horizon.start:g}, "
+        f"B = {horizon.end:g}). Set `follow_up` to choose another time."
+    )
+    return _Timing(occasions, follow_up, follow_up / clock.step, (note, *notes))

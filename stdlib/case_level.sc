@@ -1,0 +1,98 @@
+# Effect sizes within each series, on the scores as recorded.
+
+# `by` says what is compared: all baseline with all treatment, each pair of phases in turn, or
+# baseline with each treatment label or criterion (the default in an alternating design).
+options within_series(by: optional(one_of(condition, phase_pair, treatment))) {
+  level case
+  designs multiple_baseline, multiple_probe, reversal, alternating, changing_criterion
+  requires has_role(time) when by == phase_pair
+  let recorded = pairs.compared(data, by)
+}
+
+options overlap {
+  with within_series
+  requires declared(improvement), has_role(outcome)
+  direction increase
+  let improving = pairs.compared(scales.higher_is_better(data), by)
+}
+
+# Each condition's mean, standard deviation and number of observations, and the change in the mean.
+estimand mean_difference(confidence: confidence = 95%) {
+  with within_series
+  point indices.mean_difference(recorded, confidence)
+}
+
+# The difference of means in standard deviations of the series' own outcome.
+estimand within_case_smd(sd: one_of(baseline, pooled) = baseline, bias_correct: flag = true) {
+  with within_series, reporting
+  metric if(sd == baseline, within_case_smd, pooled_within_case_smd)
+  point indices.within_case_smd(recorded, sd, bias_correct, confidence)
+}
+
+# How much of the way from the baseline mean to `goal` the treatment mean has come, in percent.
+estimand percent_of_goal(
+  goal: per_series(score),
+  se: one_of(delta, no_covariance) = delta,
+  confidence: confidence = 95%
+) {
+  with within_series
+  metric percent_of_goal
+  direction increase
+  point indices.percent_of_goal(recorded, goal, se, confidence)
+}
+
+# Non-overlap of all pairs: the chance that a treatment score is better than a baseline score.
+estimand nap(se: one_of(unbiased, hanley, null) = unbiased, confidence: confidence = 95%) {
+  with overlap
+  metric nap
+  null 0.5
+  point indices.all_pairs(improving, nap, se, confidence)
+}
+
+# NAP on a scale from -1 to 1.
+estimand tau(se: one_of(unbiased, hanley, null) = unbiased, confidence: confidence = 95%) {
+  with overlap
+  metric tau
+  point indices.all_pairs(improving, tau, se, confidence)
+}
+
+# Tau less the trend within the baseline. Over `mn` pairs it can pass -1 or 1.
+estimand tau_u(denominator: one_of(mn, all_pairs) = mn) {
+  with overlap
+  point indices.tau_u(improving, denominator)
+}
+
+# Tau, or Kendall's tau with phase, once the baseline's slope is taken from both phases.
+estimand tau_bc(
+  variant: one_of(nonoverlap, kendall) = nonoverlap,
+  se: one_of(unbiased, hanley, null) = unbiased,
+  confidence: confidence = 95%
+) {
+  with overlap
+  metric if(variant == kendall, kendall_tau_bc, tau_bc)
+  point indices.tau_bc(improving, variant, if(variant == kendall, unbiased, se), confidence)
+}
+
+# The share of treatment scores that are better than every baseline score.
+estimand pnd {
+  with overlap
+  point indices.overlap(improving, pnd)
+}
+
+# The share of treatment scores that are better than the baseline median.
+estimand pem {
+  with overlap
+  point indices.overlap(improving, pem)
+}
+
+# The largest share of all scores that can be kept with no overlap between the conditions.
+estimand pand {
+  with overlap
+  point indices.overlap(improving, pand)
+}
+
+# The robust improvement rate difference, a rescaling of PAND.
+estimand ird {
+  with overlap
+  point indices.overlap(improving, ird)
+}

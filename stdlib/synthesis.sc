@@ -1,0 +1,34 @@
+# Pooling across cases and studies (Pustejovsky 2013, section 5.5).
+
+options synthesis {
+  roles estimate, variance
+  roles estimate, se
+  optional study, measure, case
+}
+
+# The average of `results` whose types agree, or of the estimates in a synthesis's `data`. Effects
+# are clustered by study. With several studies and several effects in some, errors are
+# cluster-robust (CR2) unless `robust = false`. Moderators and subgroups are columns of the data.
+estimand pool(
+  results: optional(list(result)),
+  method: one_of(reml, dersimonian_laird, fixed) = reml,
+  robust: optional(flag),
+  knapp_hartung: flag = false,
+  moderators: optional(list(column)),
+  subgroups: optional(column),
+  leave_one_out: flag = false,
+  confidence: confidence = 95%
+) {
+  positional results
+  quantity pooled_effect
+  like results
+  level study
+  requires comparable_results(results) when results
+  requires has_estimates() when not results
+  requires one_kind_of_error(robust, knapp_hartung)
+  let effects = if(results, effects.of_results(results, names_of(results)), effects.of_table(data))
+  point pooling.pool(
+    study.name, effects, [method, robust, knapp_hartung, confidence], moderators, subgroups,
+    leave_one_out, type_of(results)
+  )
+}
