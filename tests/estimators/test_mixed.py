@@ -161,7 +161,8 @@ def test_variances_that_the_design_cannot_identify():
         (regular_panel(4, 8), replace(MB1, random=LEVELS["three"]), Failure.UNIDENTIFIED),
         (alternate, replace(MB1, errors="ma1"), Failure.UNIDENTIFIED),
     ]:
-        assert (fit(panel, model, draw(panel, generator, 20)).failure == reason).all()
+        spread = np.geomspace(0.1, 1000, 100) * generator.normal(size=(8, 100))[panel.case]
+        assert (fit(panel, model, draw(panel, generator, 100) + spread).failure == reason).all()
 
 
 def test_a_search_that_is_cut_short_is_not_reported_as_a_fit(monkeypatch):

@@ -10,8 +10,7 @@ from sclang.estimators.between_case.hierarchical import HierarchicalFit
 from sclang.estimators.between_case.matrices import recentring
 from sclang.estimators.between_case.terms import Term, experiment_exposure
 from sclang.estimators.estimate import Estimate
-from sclang.estimators.mixed.algebra import symmetric_units, triangle
-from sclang.estimators.mixed.fit import quietly
+from sclang.estimators.mixed.algebra import quietly, symmetric_units, triangle
 from sclang.estimators.mixed.model import Information
 from sclang.estimators.panel import Level
 

@@ -6,8 +6,8 @@ from scipy import special
 from sclang.estimators.arrays import Floats, Mask
 from sclang.estimators.between_case.matrices import mixed_model
 from sclang.estimators.between_case.terms import HierarchicalModel
-from sclang.estimators.mixed.algebra import blocks
-from sclang.estimators.mixed.fit import MixedFit, quietly
+from sclang.estimators.mixed.algebra import blocks, quietly
+from sclang.estimators.mixed.fit import MixedFit
 from sclang.estimators.panel import Panel
 
 # The search is over the slowness -log(1 - omega), in which the profile is evenly smooth.

@@ -52,7 +52,11 @@ class HierarchicalFit:
     """One fit for each member of a batch. Failed members hold NaN, and `failures` says why."""
 
     def __init__(
-        self, panel: Panel, model: HierarchicalModel, outcomes: Floats, uncorrelated: Mask | None
+        self,
+        panel: Panel,
+        model: HierarchicalModel,
+        outcomes: Floats,
+        uncorrelated: Mask | None = None,
     ) -> None:
         self.panel, self.model = panel, model
         self._uncorrelated = None if model.errors == "independent" else uncorrelated

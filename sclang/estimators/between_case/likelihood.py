@@ -18,7 +18,7 @@ from sclang.estimators.between_case.effect_size import Ratio
 from sclang.estimators.between_case.hierarchical import HierarchicalFit, fit_hierarchical
 from sclang.estimators.between_case.matrices import collinear_terms
 from sclang.estimators.between_case.terms import experiment_exposure
-from sclang.estimators.mixed.fit import quietly
+from sclang.estimators.mixed.algebra import quietly
 from sclang.estimators.mixed.model import Information
 
 __all__ = [

@@ -1,10 +1,17 @@
 """Arithmetic on many tiny matrices, whose own axes come first so that loops run along the batch."""
 
+from collections.abc import Sequence
 from functools import cache
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from sclang.estimators.arrays import Floats, Integers
+
+Parts = TypeVar("Parts", bound=tuple[Any, ...])
+
+# Degenerate members turn to NaN as they go, and a `Failure` says why.
+quietly = np.errstate(all="ignore")
 
 # Numbers in the largest working array of a block: few enough to stay in the processor's cache.
 BLOCK = 2**17
@@ -23,6 +30,17 @@ def select(array: Floats, members: slice | Integers) -> Floats:
     return array[..., members] if isinstance(members, slice) else array.take(members, axis=-1)
 
 
+def joined(parts: Sequence[Parts]) -> Parts:
+    """Tuples of arrays for blocks of members, as one such tuple for the whole batch."""
+    if len(parts) == 1:
+        return parts[0]
+    fields = [
+        joined(field) if isinstance(field[0], tuple) else np.concatenate(field, axis=-1)
+        for field in zip(*parts, strict=True)
+    ]
+    return cast(Parts, getattr(parts[0], "_make", tuple)(fields))
+
+
 def eliminate(augmented: Floats) -> tuple[Floats, Floats]:
     """A^-1 B from [A | B], and the pivots, by Gauss-Jordan steps. A is positive definite."""
     pivots = np.empty((len(augmented), *augmented.shape[2:]))
@@ -37,6 +55,8 @@ def eliminate(augmented: Floats) -> tuple[Floats, Floats]:
 def invert(matrix: Floats) -> tuple[Floats, Floats]:
     """The inverses of positive definite matrices, and their pivots."""
     size = len(matrix)
+    if size == 1:
+        return 1 / matrix, matrix[0]
     augmented = np.empty((size, 2 * size, *matrix.shape[2:]))
     augmented[:, :size], augmented[:, size:].T[:] = matrix, identity(size)
     return eliminate(augmented)
@@ -49,8 +69,17 @@ def identity(size: int) -> Floats:
     return matrix
 
 
+def dot(first: Floats, second: Floats) -> Floats:
+    """The sum of products along the first axis; the other axes broadcast."""
+    if len(first) == 1:
+        return np.multiply(first[0], second[0])
+    return np.einsum("i...,i...->...", first, second)
+
+
 def sandwich(outer: Floats, inner: Floats) -> Floats:
     """outer @ inner @ outer.T"""
+    if len(outer) == len(inner) == 1:
+        return outer * outer * inner
     return np.einsum("ik...,jk...->ij...", np.einsum("ij...,jk...->ik...", outer, inner), outer)
 
 
@@ -68,33 +97,3 @@ def symmetric_units(size: int) -> Floats:
     units = np.zeros((len(rows), size, size))
     units[range(len(rows)), rows, columns] = units[range(len(rows)), columns, rows] = 1
     return units
-
-
-class Stencil:
-    """Points around a centre (which comes first) that give a gradient and a Hessian.
-
-    A `balanced` stencil has more points, so that its mixed derivatives are of second order too.
-    """
-
-    def __init__(self, size: int, balanced: bool = False) -> None:
-        first, second = np.triu_indices(size, 1)
-        axes = np.eye(size)
-        corners = (axes[first] + axes[second]).T
-        self.offsets = np.hstack(
-            [np.zeros((size, 1)), axes, -axes, corners, *[-corners] * balanced]
-        )
-        points = np.eye(self.offsets.shape[1])
-        centre, ahead, behind, corner, opposite = np.split(
-            points, np.cumsum([1, size, size, len(first)])
-        )
-        mixed = corner - ahead[first] - ahead[second] + centre
-        if balanced:
-            mixed = (mixed + opposite - behind[first] - behind[second] + centre) / 2
-        self.gradient = (ahead - behind) / 2
-        self.hessian = np.zeros((size, size, len(points)))
-        self.hessian[range(size), range(size)] = ahead + behind - 2 * centre
-        self.hessian[first, second] = self.hessian[second, first] = mixed
-        self.augmented = np.concatenate([self.hessian, self.gradient[:, None]], axis=1)
-
-
-stencil = cache(Stencil)

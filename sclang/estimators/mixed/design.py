@@ -67,6 +67,11 @@ class Design:
         self._position = np.arange(self.rows) - first_rows[model.series]
         self.present = np.arange(lengths.max())[:, None] < lengths
         self.errors = Errors(model, self._gaps(), self.present, self._spread(model.treated))
+        # For each error parameter, 1 where a member holds it at zero, else 0; None if none does.
+        self.held: Floats | None = None
+        if model.uncorrelated is not None and self.errors.correlated:
+            self.held = np.zeros((self.errors.size, len(model.uncorrelated)))
+            self.held[-1] = model.uncorrelated
         self.fixed = orthogonalise(model.fixed)
         self.fixed_size = model.fixed.shape[1]
         self.stages: list[Stage] = []
@@ -77,6 +82,8 @@ class Design:
         self.random_size = sum(stage.size for stage in self.stages)
         self.redundant = any(basis.collinear.any() for basis in bases)
         self.columns = self._side_by_side([*bases, self.fixed])
+        # The size of one member's columns and outcome.
+        self.numbers_each = self.present.size * (len(self.columns) + 1)
 
     def lay_out(self, values: Floats) -> Floats:
         """Rows by members as one column, (1, position, series, member)."""

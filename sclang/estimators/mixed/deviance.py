@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sclang.estimators.arrays import Floats, Integers
-from sclang.estimators.mixed.algebra import blocks, select
+from sclang.estimators.mixed.algebra import blocks, dot, select
 from sclang.estimators.mixed.design import Design, cross_products
 
 _PENALTY = 100.0
@@ -24,7 +24,7 @@ class Deviance(NamedTuple):
     by_series: Floats
     # (set, fixed column or outcome, the same, member)
     overall: Floats
-    # For each error parameter, 1 where a member holds it at zero, else 0; None if none does.
+    # These members' part of `design.held`.
     held: Floats | None
 
     @classmethod
@@ -79,9 +79,9 @@ class Deviance(NamedTuple):
             # Each column of the factor adds a matrix of rank one to a unit's covariance.
             for size in range(stage.size, 0, -1):
                 loading, factors = factors[:size], factors[size:]
-                loaded = np.einsum("i...,iju...->ju...", loading, rows[:size])
-                pivot = np.einsum("i...,iu...->u...", loading, loaded[:size]) + 1
-                log_determinant = log_determinant + np.log(pivot).sum(axis=0)
+                loaded = dot(loading, rows[:size])
+                pivot = dot(loading, loaded[:size]) + 1
+                log_determinant = log_determinant + np.add.reduce(np.log(pivot))
                 loaded = loaded[1:]
                 gain = loaded / pivot
                 overall = overall - np.einsum("iu...,ju...->ij...", gain[-kept:], loaded[-kept:])

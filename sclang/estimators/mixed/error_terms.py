@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sclang.estimators.arrays import Floats
-from sclang.estimators.mixed.algebra import stencil
+from sclang.estimators.mixed.differences import stencil
 from sclang.estimators.mixed.errors import Errors
 
 # The spacing of differences, as a share of a parameter's room. Slopes are good to ten digits.
@@ -112,10 +112,12 @@ def _whitened(bands: Floats, columns: Floats) -> Floats:
     if not columns.size:
         return columns
     regression, deviation = _markov(bands)
-    summed = np.moveaxis(columns, -3, 0).copy()
-    for position in range(len(regression) - 1, -1, -1):
-        summed[position] += regression[position] * summed[position + 1]
-    return np.moveaxis(summed, 0, -3) * deviation
+    summed = columns.swapaxes(-3, 0).copy()
+    later = summed[-1]
+    for slope, here in zip(regression[::-1], summed[-2::-1], strict=True):
+        here += slope * later
+        later = here
+    return summed.swapaxes(0, -3) * deviation
 
 
 def _dense_times(bands: Floats, columns: Floats) -> Floats:

@@ -1,39 +1,24 @@
 """The engine's front door: a fit, in the model's own columns and the outcome's own units."""
 
-from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from sclang.estimators.arrays import Floats, Integers, Mask
+from sclang.estimators.arrays import Floats, Integers
 from sclang.estimators.mixed.algebra import (
     blocks,
-    invert,
+    joined,
+    quietly,
     sandwich,
-    select,
     symmetric_units,
     triangle,
 )
 from sclang.estimators.mixed.design import Design
-from sclang.estimators.mixed.deviance import Deviance
+from sclang.estimators.mixed.identification import SINGULAR, identified, inverse_information
 from sclang.estimators.mixed.information import Solution, solve
+from sclang.estimators.mixed.maximum import ZERO, maximise
 from sclang.estimators.mixed.model import Boundary, Failure, Information, MixedModel
-from sclang.estimators.mixed.newton import Minimum
-from sclang.estimators.mixed.screening import Screened, screen
-from sclang.estimators.mixed.search import search
-
-# Numbers held for the members that are searched together, so that slow ones share iterations.
-_SEARCHED = 2**21
-# A random effect whose SD is below this share of the error SD is on the boundary.
-_ZERO = 1e-3
-# A variance is not identified if the others leave it less than this share of its information.
-_SINGULAR = 1e-8
-
-Parts = TypeVar("Parts", bound=tuple[Any, ...])
-
-# Degenerate members turn to NaN as they go, and `failure` says why.
-quietly = np.errstate(all="ignore")
+from sclang.estimators.mixed.screening import screen
 
 
 class MixedFit:
@@ -48,20 +33,11 @@ class MixedFit:
     def __init__(self, model: MixedModel, outcomes: Floats) -> None:
         self._design = design = Design(model)
         self._members = outcomes.shape[1]
-        self._row_numbers = design.present.size * (len(design.columns) + 1)
-        self._screened: Screened = _joined(
-            [screen(design, outcomes, block) for block in blocks(self._members, self._row_numbers)]
+        self._screened = joined(
+            [screen(design, outcomes, part) for part in blocks(self._members, design.numbers_each)]
         )
-        self._held: Floats | None = None
-        if model.uncorrelated is not None and design.errors.correlated:
-            self._held = np.zeros((design.errors.size, self._members))
-            self._held[-1] = model.uncorrelated
-        self._minimum = self._search()
-        point = self._minimum.point
-        self._errors = design.errors.constrain(point[: design.errors.size])
-        if self._held is not None:
-            self._errors *= 1 - self._held
-        self._factors = _factors(design, np.sinh(point[design.errors.size :]))
+        self._maximum = maximise(design, self._screened)
+        self._errors, self._factors = self._maximum.point
 
     @cached_property
     @quietly
@@ -71,15 +47,17 @@ class MixedFit:
         spare = design.rows - design.fixed_size
         rescaling = spare * np.log(self._screened.scale)
         rescaling -= np.log(np.einsum("iim->im", design.fixed.to_model)).sum(axis=0)
-        return -(self._minimum.value + spare * (1 + np.log(2 * np.pi))) / 2 - rescaling
+        return -(self._maximum.deviance + spare * (1 + np.log(2 * np.pi))) / 2 - rescaling
 
     @cached_property
+    @quietly
     def failure(self) -> Integers:
         """A `Failure` for each member."""
-        screened = self._screened.failure
-        late = np.where(self._minimum.confirmed, 0, int(Failure.UNCONFIRMED))
-        late[~self._expected_inverse[1]] = Failure.UNIDENTIFIED
-        return np.where(screened, screened, late)
+        screened = self._screened
+        late = np.where(self._maximum.confirmed, 0, int(Failure.UNCONFIRMED))
+        told_apart = identified(self._design, screened.residuals, self._expected_inverse[1])
+        late[~told_apart] = Failure.UNIDENTIFIED
+        return np.where(screened.failure, screened.failure, late)
 
     @property
     def log_likelihood(self) -> Floats:
@@ -92,7 +70,7 @@ class MixedFit:
         found = []
         for factor in reversed(self._factors):
             varies = factor.any(axis=(0, 1))
-            singular = np.abs(factor.diagonal()).min(axis=1) < _ZERO
+            singular = np.abs(factor.diagonal()).min(axis=1) < ZERO
             found.append(Boundary(fitted & ~varies, fitted & varies & singular))
         return tuple(found)
 
@@ -136,8 +114,8 @@ class MixedFit:
         if information == "expected":
             return self._expected_covariance
         average = self._solution.average
-        inverse, regular = self._inverse(average, np.einsum("aam->am", average))
-        return sandwich(self._jacobian, np.where(regular, inverse, np.nan))
+        inverse, pivot = inverse_information(average, average.diagonal().T, self._design.held)
+        return sandwich(self._jacobian, np.where(pivot > SINGULAR, inverse, np.nan))
 
     @cached_property
     @quietly
@@ -156,55 +134,10 @@ class MixedFit:
         bias[shapes] = 0
         return bias
 
-    def _search(self) -> Minimum:
-        design, screened = self._design, self._screened
-        size = design.errors.size + sum(len(triangle(stage.size)[0]) for stage in design.stages)
-        found = Minimum(
-            np.full((size, self._members), np.nan),
-            np.full(self._members, np.nan),
-            np.zeros(self._members, dtype=bool),
-        )
-        usable = (screened.failure == 0).nonzero()[0]
-        width = len(design.columns) + 1
-        each = (
-            design.errors.sets
-            * width
-            * max(design.present.size // 2, width * design.present.shape[1])
-        )
-        for block in blocks(len(usable), each, _SEARCHED):
-            members = usable[block]
-            columns, residuals = (
-                select(design.columns, members),
-                select(screened.residuals, members),
-            )
-            held = None if self._held is None else select(self._held, members)
-            deviance = Deviance.of(design, columns, residuals, held)
-            minimum = search(deviance, screened.within_share[members])
-            found.point[:, members], found.value[members], found.confirmed[members] = minimum
-        return found
-
     @quietly
     def _solve(self, curved: bool) -> Solution:
-        residuals = self._screened.residuals
-        return _joined(
-            [
-                solve(self._design, residuals, self._errors, self._factors, block, curved)
-                for block in blocks(self._members, self._row_numbers)
-            ]
-        )
-
-    def _inverse(self, information: Floats, reference: Floats) -> tuple[Floats, Mask]:
-        """The inverse, and whether every pivot is a fair share of its `reference`."""
-        scale = 1 / np.sqrt(reference)
-        correlation = self._design.errors.size
-        if self._held is not None:
-            scale[correlation, self._held[-1] > 0] = 0
-        scale = scale[:, None] * scale
-        scaled = information * scale
-        if self._held is not None:
-            scaled[correlation, correlation] += self._held[-1]
-        inverse, pivots = invert(scaled)
-        return inverse * scale, pivots.min(axis=0) > _SINGULAR
+        design = self._design
+        return solve(design, design.columns, self._screened.residuals, self._maximum.point, curved)
 
     @cached_property
     def _solution(self) -> Solution:
@@ -212,8 +145,9 @@ class MixedFit:
 
     @cached_property
     @quietly
-    def _expected_inverse(self) -> tuple[Floats, Mask]:
-        return self._inverse(self._solution.expected, self._solution.unrestricted)
+    def _expected_inverse(self) -> tuple[Floats, Floats]:
+        solution = self._solution
+        return inverse_information(solution.expected, solution.unrestricted, self._design.held)
 
     @cached_property
     def _expected_covariance(self) -> Floats:
@@ -250,25 +184,3 @@ class MixedFit:
         if errors.correlated:
             jacobian[errors.size, errors.size] = 1
         return jacobian
-
-
-def _factors(design: Design, entries: Floats) -> list[Floats]:
-    """Each stage's Cholesky factor. Columns that are zero but for the last step are made so."""
-    factors = []
-    for stage in design.stages:
-        rows, columns = triangle(stage.size)
-        factor = np.zeros((stage.size, stage.size, entries.shape[1]))
-        factor[rows, columns], entries = entries[: len(rows)], entries[len(rows) :]
-        factors.append(factor * (np.abs(factor).max(axis=0) >= _ZERO))
-    return factors
-
-
-def _joined(parts: Sequence[Parts]) -> Parts:
-    """Tuples of arrays for blocks of members, as one such tuple for the whole batch."""
-    if len(parts) == 1:
-        return parts[0]
-    fields = [
-        _joined(field) if isinstance(field[0], tuple) else np.concatenate(field, axis=-1)
-        for field in zip(*parts, strict=True)
-    ]
-    return cast(Parts, getattr(parts[0], "_make", tuple)(fields))

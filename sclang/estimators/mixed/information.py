@@ -9,9 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from sclang.estimators.arrays import Floats
-from sclang.estimators.mixed.algebra import identity, invert, sandwich, select, symmetric_units
+from sclang.estimators.mixed.algebra import (
+    blocks,
+    identity,
+    invert,
+    joined,
+    sandwich,
+    select,
+    symmetric_units,
+)
 from sclang.estimators.mixed.design import Design
 from sclang.estimators.mixed.error_terms import Expansion, expand_errors
+from sclang.estimators.mixed.maximum import Point
 
 
 class Solution(NamedTuple):
@@ -32,26 +41,33 @@ class Solution(NamedTuple):
 
 
 def solve(
-    design: Design,
-    residuals: Floats,
-    errors: Floats,
-    factors: list[Floats],
-    members: slice,
-    curved: bool = False,
+    design: Design, columns: Floats, residuals: Floats, point: Point, curved: bool = False
 ) -> Solution:
-    """The solution for some members, given their error parameters and Cholesky factors."""
-    residuals = residuals[..., members]
-    columns = np.empty((len(design.columns) + 1, *residuals.shape[1:]))
-    columns[:-1], columns[-1:] = select(design.columns, members), residuals
-    expansion = expand_errors(design.errors, errors[:, members], columns, curved)
+    """The solution at each member's point. `curved` is as in `expand_errors`."""
+    parts = []
+    for block in blocks(residuals.shape[-1], design.numbers_each):
+        outcome = residuals[..., block]
+        both = np.empty((len(columns) + 1, *outcome.shape[1:]))
+        both[:-1], both[-1:] = select(columns, block), outcome
+        factors = [factor[..., block] for factor in point.factors]
+        parts.append(_solve(design, both, point.errors[:, block], factors, curved))
+    return joined(parts)
+
+
+def _solve(
+    design: Design, columns: Floats, errors: Floats, factors: list[Floats], curved: bool
+) -> Solution:
+    expansion = expand_errors(design.errors, errors, columns, curved)
     gains = []
     for stage, factor in zip(design.stages, factors, strict=True):
         expansion = expansion.summed(partial(stage.gather, axis=-2))
-        size, factor = stage.size, factor[:, :, None, members]
+        size, factor = stage.size, factor[:, :, None]
         pivots = sandwich(factor.swapaxes(0, 1), expansion.products[:size, :size])
         pivots += identity(size)[..., None, None]
         expansion, gain = _absorb(expansion, sandwich(factor, invert(pivots)[0]))
-        expansion = _add_directions(expansion, size)
+        expansion = _add_directions(
+            expansion._replace(first=_adjust(expansion.first, gain, 0)), size
+        )
         gains.append(gain[:, size:])
     expansion = expansion.summed(partial(np.add.reduce, axis=-2, keepdims=True))
     unrestricted = np.einsum("aam->am", expansion.traces) / 2
@@ -72,7 +88,7 @@ def solve(
 def _absorb(expansion: Expansion, kernel: Floats) -> tuple[Expansion, Floats]:
     """Replace W by W - W Z kernel Z' W, where Z is the first columns; also give kernel Z' W C.
 
-    The new `second` leaves out the columns of Z.
+    The new `second` leaves out the columns of Z. `first` is left for the caller to `_adjust`.
     """
     products, first, second, traces = expansion
     size = len(kernel)
@@ -83,7 +99,7 @@ def _absorb(expansion: Expansion, kernel: Floats) -> tuple[Expansion, Floats]:
     traces = traces - 2 * shared + np.einsum("aijum,bjium->abm", square, square)
     second = second - np.einsum("akium,bkjum->abijum", first[:, :size], pulled)
     products = products - np.einsum("kium,kjum->ijum", products[:size], gain)
-    return Expansion(products, _adjust(first, gain, 0), _adjust(second, gain, size), traces), gain
+    return Expansion(products, first, _adjust(second, gain, size), traces), gain
 
 
 def _adjust(matrices: Floats, gain: Floats, skip: int) -> Floats:

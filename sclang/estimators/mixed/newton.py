@@ -1,12 +1,12 @@
 """Newton's method on many problems at once, which stops only at a confirmed minimum."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from sclang.estimators.arrays import Floats, Mask
-from sclang.estimators.mixed.algebra import eliminate, stencil
-from sclang.estimators.mixed.deviance import Deviance
+from sclang.estimators.arrays import Floats, Integers, Mask
+from sclang.estimators.mixed.algebra import eliminate
+from sclang.estimators.mixed.differences import stencil
 
 _ITERATIONS = 200
 _LONGEST_STEP = 1.0
@@ -23,13 +23,23 @@ _ESCAPE = 0.2
 _CAREFUL_SPACING = 5e-4
 
 
+class Objective(Protocol):
+    """Minus twice a log likelihood, for each member of a batch."""
+
+    def at(self, points: Floats) -> Floats:
+        """The values at (parameter, point, member)."""
+
+    def only(self, members: Integers) -> "Objective":
+        """The same for some of the members."""
+
+
 class Minimum(NamedTuple):
     point: Floats
     value: Floats
     confirmed: Mask
 
 
-def minimise(deviance: Deviance, start: Floats, noise: Floats, careful: bool = False) -> Minimum:
+def minimise(deviance: Objective, start: Floats, noise: Floats, careful: bool = False) -> Minimum:
     """Descend from (parameter, member). `noise` is the rounding error of each deviance.
 
     One stacked evaluation gives the value, gradient and Hessian at a trial point. A trial that

@@ -19,7 +19,7 @@ from sclang.estimators.mixed.newton import Minimum, minimise
 # Values of the search's free parameters: log SD ratios, and the entries of Cholesky factors.
 _PHASE_RATIOS = (-1.0, -0.4, 0.0, 0.4, 1.0)
 _SIZES = (0.1, 0.4, 0.8, 1.3, 2.0)
-_LOPSIDED_SIZES = (0.6, 1.4)
+_LOPSIDED = 0.8
 _SMALL = 0.15
 # Points closer than this in every parameter are taken to lead to the same maximum.
 _NEAR = 0.65
@@ -90,7 +90,7 @@ def _grid_starts(grid: Grid, scanned: Floats, margin: float) -> list[Starts]:
 def _wide_starts(grid: Grid, within_share: Floats) -> Starts:
     """For members whose units differ so much that the grid does not reach their variance."""
     size = np.arcsinh(within_share**-0.5)
-    members = (size > _SIZES[-1] + _NEAR).nonzero()[0]
+    members = (size > _SIZES[-1]).nonzero()[0]
     points = np.zeros((len(grid.points), len(members)))
     points[len(grid.errors) :] = (grid.factors[:, :1] > 0) * size[members]
     return Starts(members, points)
@@ -111,7 +111,7 @@ def _near(points: Floats) -> Mask:
 
 
 def _factors(sizes: tuple[int, ...]) -> Floats:
-    """Equal, independent variances; and, beyond two terms at a level, lopsided ones too."""
+    """Equal, independent variances; and lopsided ones too, if a level has several terms."""
     entries = [
         (stage, row, column)
         for stage, size in enumerate(sizes)
@@ -119,10 +119,10 @@ def _factors(sizes: tuple[int, ...]) -> Floats:
     ]
     diagonal = np.array([row == column for _, row, column in entries], dtype=float)
     factors = [size * diagonal for size in _SIZES] if sizes else [diagonal]
-    if max(sizes, default=0) > 2:
-        for size, (index, (stage, row, column)) in product(_LOPSIDED_SIZES, enumerate(entries)):
+    if max(sizes, default=0) > 1:
+        for index, (stage, row, column) in enumerate(entries):
             for share in (1.0,) if row == column else (0.7, -0.7):
                 factors.append(_SMALL * diagonal)
-                factors[-1][entries.index((stage, column, column))] = size
-                factors[-1][index] = share * size
+                factors[-1][entries.index((stage, column, column))] = _LOPSIDED
+                factors[-1][index] = share * _LOPSIDED
     return np.array(factors).T

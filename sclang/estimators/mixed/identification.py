@@ -1,0 +1,58 @@
+"""Inverting an information matrix, and deciding whether the variances are identified."""
+
+import numpy as np
+
+from sclang.estimators.arrays import Floats, Integers, Mask
+from sclang.estimators.mixed.algebra import identity, invert, select
+from sclang.estimators.mixed.design import Design
+from sclang.estimators.mixed.information import solve
+from sclang.estimators.mixed.maximum import Point
+
+# Shares of a parameter's information that the other parameters leave to it. The first is too
+# large to be rounding error; the second is none at a moderate point; the third is none anywhere.
+_AMPLE = 1e-3
+SINGULAR = 1e-8
+_LOST = 1e-12
+_MODERATE_CORRELATION = 0.3
+
+
+def inverse_information(
+    information: Floats, reference: Floats, held: Floats | None
+) -> tuple[Floats, Floats]:
+    """The inverse, and the least pivot as a share of its `reference`.
+
+    A correlation that is held at zero gets no variance.
+    """
+    scale = 1 / np.sqrt(reference)
+    if held is not None:
+        scale[len(held), held[-1] > 0] = 0
+    scale = scale[:, None] * scale
+    scaled = information * scale
+    if held is not None:
+        scaled[len(held), len(held)] += held[-1]
+    inverse, pivots = invert(scaled)
+    return inverse * scale, pivots.min(axis=0)
+
+
+def identified(design: Design, residuals: Floats, least_pivot: Floats) -> Mask:
+    """Whether the design tells each member's variances apart, given its pivot at the maximum.
+
+    At an extreme point a small pivot may be real or may be rounding error, so the design is then
+    judged at a moderate point.
+    """
+    verdict = least_pivot > _LOST
+    if len(doubtful := (verdict & (least_pivot < _AMPLE)).nonzero()[0]):
+        verdict[doubtful] = _moderate_pivot(design, residuals, doubtful) > SINGULAR
+    return verdict
+
+
+def _moderate_pivot(design: Design, residuals: Floats, members: Integers) -> Floats:
+    errors = np.full((design.errors.size, len(members)), _MODERATE_CORRELATION)
+    errors[: design.errors.by_phase] = 1
+    held = None if design.held is None else select(design.held, members)
+    if held is not None:
+        errors *= 1 - held
+    factors = [identity(stage.size)[..., None].repeat(len(members), -1) for stage in design.stages]
+    columns, residuals = select(design.columns, members), select(residuals, members)
+    solution = solve(design, columns, residuals, Point(errors, factors))
+    return inverse_information(solution.expected, solution.unrestricted, held)[1]
