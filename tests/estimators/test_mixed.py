@@ -165,6 +165,15 @@ def test_variances_that_the_design_cannot_identify():
         assert (fit(panel, model, draw(panel, generator, 100) + spread).failure == reason).all()
 
 
+@pytest.mark.parametrize("model", [MB1, MB2, MB4], ids=["MB1", "MB2", "MB4"])
+@pytest.mark.parametrize("size", [(2, 6), (3, 6), (4, 10)])
+def test_outcomes_that_alternate_exactly_have_no_maximum(model, size):
+    panel = regular_panel(*size)
+    zigzag = (-1) ** panel.time
+    found = fit(panel, model, np.column_stack([zigzag, 3 * zigzag + panel.treated]))
+    assert (found.failure == Failure.PERFECT_CORRELATION).all()
+
+
 def test_a_search_that_is_cut_short_is_not_reported_as_a_fit(monkeypatch):
     monkeypatch.setattr(newton, "_ITERATIONS", 1)
     panel = regular_panel(4, 10)

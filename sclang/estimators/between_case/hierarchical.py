@@ -37,6 +37,10 @@ FAILURES = {
         "The model's variances cannot be identified from so few cases or observations. "
         "Use fewer random terms, or independent errors."
     ),
+    Failure.PERFECT_CORRELATION: (
+        "The likelihood keeps rising as the autocorrelation nears 1 or -1, because each outcome "
+        "follows exactly from the one before. Check the outcome column, or use independent errors."
+    ),
     Failure.UNCONFIRMED: (
         "No maximum of the likelihood could be confirmed from any starting point. "
         "Use fewer random terms, or independent errors."

@@ -14,10 +14,10 @@ from sclang.estimators.mixed.algebra import (
     triangle,
 )
 from sclang.estimators.mixed.design import Design
-from sclang.estimators.mixed.identification import SINGULAR, identified, inverse_information
+from sclang.estimators.mixed.identification import SINGULAR, diagnose, inverse_information
 from sclang.estimators.mixed.information import Solution, solve
 from sclang.estimators.mixed.maximum import ZERO, maximise
-from sclang.estimators.mixed.model import Boundary, Failure, Information, MixedModel
+from sclang.estimators.mixed.model import Boundary, Information, MixedModel
 from sclang.estimators.mixed.screening import screen
 
 
@@ -54,9 +54,7 @@ class MixedFit:
     def failure(self) -> Integers:
         """A `Failure` for each member."""
         screened = self._screened
-        late = np.where(self._maximum.confirmed, 0, int(Failure.UNCONFIRMED))
-        told_apart = identified(self._design, screened.residuals, self._expected_inverse[1])
-        late[~told_apart] = Failure.UNIDENTIFIED
+        late = diagnose(self._design, screened.residuals, self._maximum, self._expected_inverse[1])
         return np.where(screened.failure, screened.failure, late)
 
     @property

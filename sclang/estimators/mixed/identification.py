@@ -1,12 +1,13 @@
-"""Inverting an information matrix, and deciding whether the variances are identified."""
+"""Inverting an information matrix, and judging whether a maximum determines the variances."""
 
 import numpy as np
 
-from sclang.estimators.arrays import Floats, Integers, Mask
+from sclang.estimators.arrays import Floats, Integers
 from sclang.estimators.mixed.algebra import identity, invert, select
 from sclang.estimators.mixed.design import Design
 from sclang.estimators.mixed.information import solve
-from sclang.estimators.mixed.maximum import Point
+from sclang.estimators.mixed.maximum import Maximum, Point
+from sclang.estimators.mixed.model import Failure
 
 # Shares of a parameter's information that the other parameters leave to it. The first is too
 # large to be rounding error; the second is none at a moderate point; the third is none anywhere.
@@ -14,6 +15,9 @@ _AMPLE = 1e-3
 SINGULAR = 1e-8
 _LOST = 1e-12
 _MODERATE_CORRELATION = 0.3
+# Distances of an autocorrelation from 1 or -1: at any maximum, and where a search has failed.
+_AT_ONE = 1e-6
+_STUCK_NEAR_ONE = 1e-3
 
 
 def inverse_information(
@@ -34,16 +38,21 @@ def inverse_information(
     return inverse * scale, pivots.min(axis=0)
 
 
-def identified(design: Design, residuals: Floats, least_pivot: Floats) -> Mask:
-    """Whether the design tells each member's variances apart, given its pivot at the maximum.
+def diagnose(design: Design, residuals: Floats, maximum: Maximum, least_pivot: Floats) -> Integers:
+    """A `Failure` for each member, given the least pivot of its information at the maximum.
 
     At an extreme point a small pivot may be real or may be rounding error, so the design is then
     judged at a moderate point.
     """
-    verdict = least_pivot > _LOST
-    if len(doubtful := (verdict & (least_pivot < _AMPLE)).nonzero()[0]):
-        verdict[doubtful] = _moderate_pivot(design, residuals, doubtful) > SINGULAR
-    return verdict
+    failure = np.where(maximum.confirmed, 0, int(Failure.UNCONFIRMED))
+    failure[~(least_pivot > _LOST)] = Failure.UNIDENTIFIED
+    if design.model.errors == "ar1":
+        room = 1 - np.abs(maximum.point.errors[-1])
+        failure[room < np.where(failure, _STUCK_NEAR_ONE, _AT_ONE)] = Failure.PERFECT_CORRELATION
+    if len(doubtful := (~(least_pivot > _AMPLE)).nonzero()[0]):
+        singular = ~(_moderate_pivot(design, residuals, doubtful) > SINGULAR)
+        failure[doubtful[singular]] = Failure.UNIDENTIFIED
+    return failure
 
 
 def _moderate_pivot(design: Design, residuals: Floats, members: Integers) -> Floats:

@@ -45,7 +45,8 @@ class Failure(IntEnum):
     FLAT_BASELINE = 5
     FLAT_TREATMENT = 6
     UNIDENTIFIED = 7
-    UNCONFIRMED = 8
+    PERFECT_CORRELATION = 8
+    UNCONFIRMED = 9
 
 
 class Boundary(NamedTuple):
