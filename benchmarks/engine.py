@@ -2,10 +2,13 @@
 
     OPENBLAS_NUM_THREADS=1 python benchmarks/engine.py [NAME ...]
 
-sclang is timed for the fit, the information, g and its interval, and on a single data set for
-the variance components and empirical Bayes estimates too. lme is timed for its fit alone.
+sclang is timed for the fit, the information, g and its interval. On a single data set it is also
+timed for the fit with independent errors, the variance components, the empirical Bayes estimates
+and, where it applies, the HPS moment estimate. lme is timed for its fit alone. NAME:SIZE sets
+the size of the batch. `laski` is the published study, and needs ../shared.
 """
 
+import csv
 import subprocess
 import sys
 import tempfile
@@ -18,9 +21,11 @@ import numpy as np
 
 from sclang.estimators.between_case import likelihood
 from sclang.estimators.between_case.effect_size import corrected_smd
+from sclang.estimators.between_case.moments import is_hps_model, moment_ratio
 from sclang.estimators.between_case.terms import HierarchicalModel, Term, observed_exposure
 from sclang.estimators.panel import Panel
 
+LASKI = Path(__file__).resolve().parents[2] / "shared/data/single_case/laski.csv"
 TERMS = {
     "1": Term(),
     "treatment": Term(treatment=1),
@@ -28,7 +33,7 @@ TERMS = {
     "treatment_trend": Term(treatment_trend=1),
 }
 TRENDS = "1 + treatment + trend + treatment_trend"
-VARIANCES = {"1": 0.6, "treatment": 0.3, "trend": 0.06}
+VARIANCES = {"1": 0.6, "treatment": 0.3, "trend": 0.06, "treatment_trend": 0.06}
 ERROR_VARIANCE, AUTOCORRELATION = 0.4, 0.3
 
 
@@ -41,7 +46,8 @@ class Scenario(NamedTuple):
     clusters: int = 1
     missing: float = 0.0
     reversal: bool = False
-    peer_fits: int = 40
+    by_phase: bool = False
+    peer_fits: int = 100
 
 
 SCENARIOS = {
@@ -51,15 +57,20 @@ SCENARIOS = {
     "gaps": Scenario(missing=0.15),
     "clusters": Scenario(cases=12, clusters=4),
     "reversal": Scenario(random="1 + treatment", reversal=True),
+    "MB5": Scenario(TRENDS, "1 + trend + treatment_trend", batch=500, peer_fits=40),
     "one": Scenario(cases=8, batch=1),
+    "laski": Scenario(cases=8, batch=1, peer_fits=200),
     "200x50": Scenario(TRENDS, "1 + trend", cases=200, sessions=50, batch=1, peer_fits=2),
     "200x50-in-4": Scenario(cases=200, sessions=50, batch=1, clusters=4, peer_fits=2),
     "6x600": Scenario(sessions=600, batch=1, peer_fits=0),
 }
 
 
-def simulate(scenario, generator):
-    """A panel, a model, and outcomes drawn from that model."""
+def simulate(scenario, generator, autocorrelation=AUTOCORRELATION, scales=(1,)):
+    """A panel, a model, and outcomes drawn from that model.
+
+    Each data set has each random effect's SD multiplied by one of `scales`.
+    """
     cases, sessions = scenario.cases, scenario.sessions
     case, occasion = np.divmod(np.arange(cases * sessions), sessions)
     starts = np.linspace(0.2 * sessions, 0.82 * sessions, cases).round()
@@ -70,26 +81,44 @@ def simulate(scenario, generator):
     fixed, varying = (tuple(map(TERMS.get, text.split(" + "))) for text in scenario[:2])
     random = (("cluster", (Term(),)),) * (scenario.clusters > 1) + (("case", varying),)
     size = max(scenario.batch, scenario.peer_fits)
-    lags = np.abs(np.subtract.outer(np.arange(sessions), np.arange(sessions)))
-    root = np.linalg.cholesky(ERROR_VARIANCE * AUTOCORRELATION**lags)
-    errors = root @ generator.normal(size=(cases, sessions, size))
+    errors = generator.normal(0, ERROR_VARIANCE**0.5, (cases, sessions, size))
+    for session in range(1, sessions):
+        errors[:, session] *= np.sqrt(1 - autocorrelation**2)
+        errors[:, session] += autocorrelation * errors[:, session - 1]
     outcomes = (errors.reshape(-1, size) + treated[:, None])[observed]
     exposure = observed_exposure(panel, 0.75 * sessions)
     for level, terms in random:
         units = panel.units(level)[observed]
         for name in (name for name, term in TERMS.items() if term in terms):
             effects = generator.normal(0, VARIANCES[name] ** 0.5, (units.max() + 1, size))
+            effects *= generator.choice(scales, size)
             outcomes += exposure.matrix([TERMS[name]]) * effects[units]
-    return panel, HierarchicalModel(fixed, random, "ar1"), outcomes
+    return panel, HierarchicalModel(fixed, random, "ar1", scenario.by_phase), outcomes
+
+
+def read_laski(copies):
+    with LASKI.open(newline="") as file:
+        case, outcome, session, phase = np.array(list(csv.reader(file))[1:]).T
+    case = np.unique(case, return_inverse=True)[1]
+    panel = Panel(0 * case, case, case, session.astype(float), phase != "baseline", case >= 0)
+    return panel, outcome.astype(float)[:, None].repeat(copies, axis=1)
 
 
 def analyse(scenario, panel, model, outcomes):
     start, end = 0.5 * scenario.sessions, 0.75 * scenario.sessions
-    fit = likelihood.fit_hierarchical(panel, model, outcomes)
+    alone = scenario.batch == 1
+    if alone:
+        twins = outcomes.repeat(2, axis=1)
+        fit = likelihood.fit_hierarchical(panel, model, twins, np.array([False, True]))
+    else:
+        fit = likelihood.fit_hierarchical(panel, model, outcomes)
     corrected_smd(likelihood.smd_ratio(fit, start, end, "expected"), "symmetric", 0.95)
-    if scenario.batch == 1:
+    if alone:
         likelihood.variance_components(fit, end, "expected")
         likelihood.empirical_bayes(fit, end)
+    if alone and is_hps_model(model):
+        moments = moment_ratio(panel, model, outcomes, start, end, scenario.reversal)
+        corrected_smd(moments.ratio, "symmetric", 0.95)
     return fit.failed.sum()
 
 
@@ -136,8 +165,11 @@ def time_lme(scenario, panel, outcomes):
 def main(names):
     print(f"{'scenario':12}{'sclang ms':>11}{'lme ms':>10}{'ratio':>8}{'peak MB':>9}{'failed':>8}")
     for name in names:
-        scenario = SCENARIOS[name]
+        key, _, size = name.partition(":")
+        scenario = SCENARIOS[key]._replace(batch=int(size or SCENARIOS[key].batch))
         panel, model, outcomes = simulate(scenario, np.random.default_rng(1))
+        if key == "laski":
+            panel, outcomes = read_laski(scenario.peer_fits)
         ours, peak, failed = time_engine(scenario, panel, model, outcomes)
         theirs = time_lme(scenario, panel, outcomes)
         times = f"{ours * 1e3:11.3f}{theirs * 1e3:10.1f}{theirs / ours:8.0f}"
@@ -145,4 +177,4 @@ def main(names):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or SCENARIOS)
+    main(sys.argv[1:] or [name for name in SCENARIOS if name != "laski" or LASKI.exists()])
