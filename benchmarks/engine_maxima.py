@@ -40,7 +40,7 @@ def shortfalls(scenario, generator):
 
 
 def main():
-    generator = np.random.default_rng(1)
+    generator = np.random.default_rng(2)
     print(f"{'model':10}{'studies':>8}{'unconfirmed':>13}{'missed':>8}{'largest':>9}")
     for name, scenario in MODELS.items():
         factor = 2 if scenario.clusters > 1 else 1

@@ -20,6 +20,7 @@ from sclang.estimators.mixed.newton import Minimum, minimise
 _PHASE_RATIOS = (-1.0, -0.4, 0.0, 0.4, 1.0)
 _SIZES = (0.1, 0.4, 0.8, 1.3, 2.0)
 _LOPSIDED = 0.8
+_TOGETHER = (0.6, 1.7)
 _SMALL = 0.15
 # Points closer than this in every parameter are taken to lead to the same maximum.
 _NEAR = 0.65
@@ -125,4 +126,10 @@ def _factors(sizes: tuple[int, ...]) -> Floats:
                 factors.append(_SMALL * diagonal)
                 factors[-1][entries.index((stage, column, column))] = _LOPSIDED
                 factors[-1][index] = share * _LOPSIDED
+    for stage in (stage for stage, size in enumerate(sizes) if size > 2):
+        # Three or more terms can vary widely together, along a line that fits few cases closely.
+        first = entries.index((stage, 0, 0))
+        for size, signs in product(_TOGETHER, product((1, -1), repeat=sizes[stage] - 1)):
+            factors.append(_SMALL * diagonal)
+            factors[-1][first : first + sizes[stage]] = size * np.array([1, *signs])
     return np.array(factors).T
