@@ -37,6 +37,10 @@ FAILURES = {
         "The model's variances cannot be identified from so few cases or observations. "
         "Use fewer random terms, or independent errors."
     ),
+    Failure.PERFECT_CORRELATION: (
+        "The likelihood keeps rising as the autocorrelation nears 1 or -1, because each outcome "
+        "follows exactly from the one before. Check the outcome column, or use independent errors."
+    ),
     Failure.UNCONFIRMED: (
         "No maximum of the likelihood could be confirmed from any starting point. "
         "Use fewer random terms, or independent errors."
@@ -52,7 +56,11 @@ class HierarchicalFit:
     """One fit for each member of a batch. Failed members hold NaN, and `failures` says why."""
 
     def __init__(
-        self, panel: Panel, model: HierarchicalModel, outcomes: Floats, uncorrelated: Mask | None
+        self,
+        panel: Panel,
+        model: HierarchicalModel,
+        outcomes: Floats,
+        uncorrelated: Mask | None = None,
     ) -> None:
         self.panel, self.model = panel, model
         self._uncorrelated = None if model.errors == "independent" else uncorrelated
