@@ -1,0 +1,89 @@
+"""What PND, PEM and NAP average to, when sessions are independent (section 7.4.3)."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from sclang.estimators.arrays import Floats
+from sclang.estimators.case_level import nap, pem, pnd
+from sclang.estimators.estimate import Estimate
+from sclang.estimators.streams.poisson import outcome_distribution
+from sclang.estimators.streams.procedures import Procedure
+from sclang.estimators.streams.refusals import require_count
+from sclang.estimators.streams.simulation import simulate_outcomes
+from sclang.estimators.streams.stream import Stream
+
+_SESSIONS_AT_ONCE = 50_000
+
+
+class ExpectedOverlap(NamedTuple):
+    """Batches of one, on a scale of 0 to 1. `se` is the Monte Carlo error, and None if exact."""
+
+    pnd: Estimate
+    pem: Estimate
+    nap: Estimate
+
+
+def expected_overlap(
+    rng: np.random.Generator,
+    baseline: Stream,
+    treatment: Stream,
+    procedure: Procedure,
+    phase_lengths: tuple[int, int],
+    *,
+    increase: bool,
+    replicates: int = 10_000,
+) -> ExpectedOverlap:
+    """`phase_lengths` counts baseline, then treatment sessions. `increase` is improvement."""
+    for sessions in phase_lengths:
+        require_count(sessions, "The number of sessions in a phase")
+    require_count(replicates, "The number of replicates", least=2)
+    before, after = (outcome_distribution(stream, procedure) for stream in (baseline, treatment))
+    sign = 1 if increase else -1
+    if before is not None and after is not None:
+        size = max(len(before), len(after))
+        before, after = (np.pad(shares, (0, size - len(shares))) for shares in (before, after))
+        return exact_overlap(before[::sign], after[::sign], phase_lengths[0])
+    sums, squares = np.zeros((3, 1)), np.zeros((3, 1))
+    step = max(_SESSIONS_AT_ONCE // sum(phase_lengths), 1)
+    for done in range(0, replicates, step):
+        phases = [
+            sign * simulate_outcomes(rng, stream, procedure, (rows, min(step, replicates - done)))
+            for stream, rows in zip((baseline, treatment), phase_lengths, strict=True)
+        ]
+        indices = np.array([pnd(*phases).value, pem(*phases).value, nap(*phases).value])
+        sums += indices.sum(axis=1, keepdims=True)
+        squares += (indices**2).sum(axis=1, keepdims=True)
+    means = sums / replicates
+    errors = np.sqrt(np.maximum(squares / replicates - means**2, 0) / (replicates - 1))
+    return ExpectedOverlap(*map(Estimate, means, errors))
+
+
+def exact_overlap(baseline: Floats, treatment: Floats, baseline_sessions: int) -> ExpectedOverlap:
+    """From the probabilities of the same evenly spaced outcomes, listed from worst to best."""
+    up_to = np.minimum(np.cumsum(baseline), 1)
+    below = np.concatenate([[0], up_to[:-1]])
+    median = _median_distribution(below, up_to, baseline_sessions)
+    beats_median = (np.cumsum(median) - median / 2)[::2]
+    chances = below**baseline_sessions, beats_median, (below + up_to) / 2
+    return ExpectedOverlap(*(Estimate(np.clip([treatment @ chance], 0, 1)) for chance in chances))
+
+
+def _median_distribution(below: Floats, up_to: Floats, count: int) -> Floats:
+    """The probabilities of a sample's median, on the outcomes and the points midway between."""
+    half = (count + 1) // 2
+    lower_middle = np.diff(special.betainc(half, count - half + 1, up_to), prepend=0)
+    median = np.zeros(2 * len(up_to) - 1)
+    median[::2] = lower_middle
+    if count % 2:
+        return median
+    # Move the probability of two different middle values to the point midway between them.
+    log_splits = special.gammaln(count + 1) - 2 * special.gammaln(half + 1)
+    for low in range(len(up_to) - 1):
+        ends = np.array([[up_to[low]], [below[low]]])
+        split = np.exp(log_splits + special.xlogy(half, ends * (1 - below[low + 1 :])))
+        apart = -np.diff(split[0] - split[1], append=0)
+        median[2 * low] -= apart.sum()
+        median[2 * low + 1 : low + len(up_to)] += apart
+    return median
