@@ -1,6 +1,6 @@
 """The driver: check, lower, run. The command line calls these same functions."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -10,6 +10,7 @@ from sclang.checker.program import Checked, check_program
 from sclang.checker.sources import read_spec
 from sclang.diagnostics import Diagnostic, Log, Span, SpecError
 from sclang.files import plain_lines
+from sclang.identification.simulating import simulated_source
 from sclang.ir.spelling import as_written
 from sclang.lowering.lower import lower
 from sclang.lowering.plan import Plan
@@ -17,7 +18,9 @@ from sclang.results import Results
 from sclang.rows import Row
 
 if TYPE_CHECKING:
-    from sclang.runtime.sources import Sources
+    from concurrent.futures import Executor
+
+    from sclang.runtime.running import Run
 
 Tables = Mapping[str, Any]
 
@@ -41,18 +44,25 @@ class Program:
         tables = [study.data.file for study in self.ir.studies if study.data]
         return [*map(Path, self._texts), *(self._folder / file for file in tables if file)]
 
-    def run(self, data: Tables | None = None, *, strict: bool = True) -> Results:
+    def run(
+        self,
+        data: Tables | None = None,
+        *,
+        strict: bool = True,
+        executor: "Executor | None" = None,
+        progress: Callable[[str, float], None] | None = None,
+    ) -> Results:
         """`data` maps a study's name to a data frame, a dict of columns or a path.
 
         An error raises `SpecError`. Unless `strict`, it is returned with the rows that there are.
+        Simulations use the `executor`, and tell `progress` the result and the share that is done.
         """
-        from sclang.runtime.running import run_plan  # Checking alone needs no NumPy.
-
         log = Log()
         rows: list[Row] = []
         with log.catching():
-            rows, found = run_plan(self.plan, self._sources(data))
-            log.add(*found)
+            run = self._start(data, executor, progress)
+            rows = run.rows()
+            log = run.log
         results = Results(rows, self._with(log), self._calls)
         if strict and results.failed:
             raise SpecError(*results.diagnostics)
@@ -62,11 +72,25 @@ class Program:
         """The spec's diagnostics and those of its data. Nothing is estimated."""
         log = Log()
         if data or any(study.data and study.data.file for study in self.ir.studies):
-            from sclang.runtime.running import check_plan
-
             with log.catching():
-                log.add(*check_plan(self.plan, self._sources(data)))
+                run = self._start(data)
+                run.check()
+                log = run.log
         return tuple(found for found in self._with(log) if found.code != "no-table")
+
+    def simulate(
+        self, study: str | None = None, *, seed: int = 1, data: Tables | None = None
+    ) -> dict[str, list[Any]]:
+        """One simulated data set of a study, as a dict of columns."""
+        from numpy.random import default_rng
+
+        log = Log()
+        with log.catching():
+            source = simulated_source(self.ir, study)
+            with log.catching(source.study.span):
+                blueprint = self._start(data).value(source.blueprint, source.study.span)
+                return blueprint.world().columns(default_rng(seed))
+        raise SpecError(*self._with(log))
 
     @cached_property
     def _calls(self) -> dict[str, str]:
@@ -76,12 +100,13 @@ class Program:
             for request in study.requests
         }
 
-    def _sources(self, data: Tables | None) -> "Sources":
+    def _start(self, data: Tables | None, *resources: Any) -> "Run":
+        from sclang.runtime.running import Run  # Checking a spec alone needs no NumPy.
         from sclang.runtime.sources import Sources
 
         if not isinstance(data, Mapping | None):
             raise TypeError('`data` maps each study\'s name to its table: data={"NAME": table}')
-        return Sources(self.ir, self._folder, data or {})
+        return Run(self.ir, self.plan, Sources(self.ir, self._folder, data or {}), *resources)
 
     def _with(self, log: Log) -> tuple[Diagnostic, ...]:
         log.add(*self.diagnostics)

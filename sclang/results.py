@@ -7,7 +7,7 @@ from typing import Any
 from sclang.diagnostics import Diagnostic
 from sclang.diagnostics.phrases import counted, suggestion
 from sclang.report import data_formats, text
-from sclang.rows import Row
+from sclang.rows import NUMBERS, Row
 
 
 class Result:
@@ -75,7 +75,7 @@ class Results(Mapping[str, Result]):
         import pandas
 
         header, cells = data_formats.flat_table(self.rows)
-        numbers = dict.fromkeys(data_formats.NUMBERS, float)
+        numbers = dict.fromkeys(NUMBERS, float)
         return pandas.DataFrame(cells, columns=header).astype(numbers)
 
     @cached_property

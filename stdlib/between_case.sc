@@ -25,6 +25,8 @@ estimand bc_smd(
     between_case.fit(cases), horizon, information, correction, interval, confidence
   ) when method == reml
   point between_case.by_moments(cases, horizon, interval, confidence) when method == moments
+  fitted model.formula
+  truth truths.between_case(drawn, studies, horizon)
 }
 
 # Whether the larger of two models with the same fixed terms fits better: a likelihood ratio
@@ -39,4 +41,5 @@ estimand compare(first: model, second: model) {
     between_case.fit(panels.cases(studies, second.formula)),
     first.name, second.name
   )
+  fitted second.formula
 }

@@ -20,6 +20,7 @@ options overlap {
 estimand mean_difference(confidence: confidence = 95%) {
   with within_series
   point indices.mean_difference(recorded, confidence)
+  truth truths.difference(drawn, recorded)
 }
 
 # The difference of means in standard deviations of the series' own outcome.
@@ -27,6 +28,7 @@ estimand within_case_smd(sd: one_of(baseline, pooled) = baseline, bias_correct: 
   with within_series, reporting
   metric if(sd == baseline, within_case_smd, pooled_within_case_smd)
   point indices.within_case_smd(recorded, sd, bias_correct, confidence)
+  truth truths.within_case_smd(drawn, recorded, sd)
 }
 
 # How much of the way from the baseline mean to `goal` the treatment mean has come, in percent.
@@ -47,6 +49,7 @@ estimand nap(se: one_of(unbiased, hanley, null) = unbiased, confidence: confiden
   metric nap
   null 0.5
   point indices.all_pairs(improving, nap, se, confidence)
+  truth truths.all_pairs(drawn, recorded, nap)
 }
 
 # NAP on a scale from -1 to 1.
@@ -54,6 +57,7 @@ estimand tau(se: one_of(unbiased, hanley, null) = unbiased, confidence: confiden
   with overlap
   metric tau
   point indices.all_pairs(improving, tau, se, confidence)
+  truth truths.all_pairs(drawn, recorded, tau)
 }
 
 # Tau less the trend within the baseline. Over `mn` pairs it can pass -1 or 1.

@@ -1,7 +1,13 @@
-# Single-case designs. `order` is checked against the data. `terms` are those whose meaning is
-# clear under every schedule that the design allows (Pustejovsky 2013, sections 2.3 and 3.2.3).
+# Single-case designs. A design names the module of `sclang.tables` that `binds` its data, its
+# `simulator`, the `statements` that it takes, and those that its data `needs`. `order` is checked
+# against the data. `terms` are those whose meaning is clear under every schedule that the design
+# allows (Pustejovsky 2013, sections 2.3 and 3.2.3).
 
 options single_case {
+  binds single_case
+  simulator single_case
+  statements phases, recording, improvement, assignment, times, schedule, population
+  needs phases
   roles time, phase, outcome
   roles phase, mean, sd, count
   roles phase, mean, variance, count

@@ -67,6 +67,7 @@ options behavior_stream {
 estimand log_response_ratio(of: one_of(behavior, absence, whichever) = behavior) {
   with or_absence, log_ratio
   metric log_response_ratio
+  truth truths.log_ratio(drawn, recorded, score, log, of == absence, horizon) when of != whichever
   requires has_toward(toward) when of == whichever
   requires keeps_sign(improvement, of, toward) when shares(recording) and of != whichever
   let scores = if(
@@ -81,6 +82,7 @@ estimand log_response_ratio(of: one_of(behavior, absence, whichever) = behavior)
 estimand log_odds_ratio {
   with or_absence, log_ratio
   metric log_odds_ratio
+  truth truths.log_ratio(drawn, recorded, score, logit, of == absence, horizon)
   requires is_share(recording)
   point of_odds
   then ratios.of_intervals(answer) when recording in [partial_interval, whole_interval]
@@ -100,6 +102,7 @@ estimand log_median_ratio {
 estimand log_incidence_ratio {
   with behavior_stream
   metric log_incidence_ratio
+  truth truths.log_ratio(drawn, recorded, incidence, log, of == absence, horizon)
   requires has_setting(recording, "active") when partial or whole
   point of_means when counted
   point of_means when timed given unchanged(mean_duration)
@@ -115,6 +118,7 @@ estimand log_incidence_ratio {
 estimand log_prevalence_ratio {
   with or_absence, behavior_stream
   metric log_prevalence_ratio
+  truth truths.log_ratio(drawn, recorded, prevalence, log, of == absence, horizon)
   requires keeps_sign(improvement, of, toward)
   requires has_setting(recording, "active") when partial or whole
   let seen = partial and of == behavior
@@ -140,6 +144,7 @@ estimand log_prevalence_ratio {
 estimand log_prevalence_odds_ratio {
   with behavior_stream
   metric log_prevalence_odds_ratio
+  truth truths.log_ratio(drawn, recorded, prevalence, logit, of == absence, horizon)
   requires has_setting(recording, "active") when partial or whole
   point of_means when counted given unchanged(mean_duration), brief_events
   point of_odds when timed
@@ -168,6 +173,7 @@ estimand log_prevalence_odds_ratio {
 estimand log_interim_ratio {
   with behavior_stream
   metric log_interim_ratio
+  truth truths.log_ratio(drawn, recorded, interim, log, of == absence, horizon)
   point of_means when counted given unchanged(mean_duration), brief_events
   point of_odds when timed given unchanged(mean_duration)
   bounds bounds.interim(
@@ -179,6 +185,7 @@ estimand log_interim_ratio {
 estimand log_duration_ratio {
   with behavior_stream
   metric log_duration_ratio
+  truth truths.log_ratio(drawn, recorded, duration, log, of == absence, horizon)
   point of_odds when timed given unchanged(mean_interim)
   bounds answers.negated(
     bounds.interim(absences, bias_correct, bounding)

@@ -9,7 +9,11 @@ recording continuous(
 )
 
 # The share of `intervals` instants at which a behaviour was going on (momentary time sampling).
-recording momentary(intervals: optional(per_series(count)), scale: optional(one_of(proportion, percent)))
+recording momentary(
+  intervals: optional(per_series(count)),
+  scale: optional(one_of(proportion, percent)),
+  session: optional(per_series(duration))
+)
 
 options interval_lengths(
   active: optional(per_series(duration)),

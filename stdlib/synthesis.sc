@@ -1,6 +1,7 @@
 # Pooling across cases and studies (Pustejovsky 2013, section 5.5).
 
 options synthesis {
+  binds estimates
   roles estimate, variance
   roles estimate, se
   optional study, measure, case
@@ -31,4 +32,5 @@ estimand pool(
     study.name, effects, [method, robust, knapp_hartung, confidence], moderators, subgroups,
     leave_one_out, type_of(results)
   )
+  truth truths.average(study.name, truths_of(results)) when results
 }

@@ -18,6 +18,8 @@ _EXAMPLES = {"model": "MB1", "result": "g", "flag": "true", "label": '"A"', "col
 
 def check_value(written: tree.Expression, type_: Type, scope: Scope, what: str) -> ir.Value:
     """`what` names the value in messages."""
+    if type_.solvable and isinstance(written, tree.Unknown):
+        return ir.Unknown()
     if type_.name in NUMERIC and not type_.list:
         return check_number(written, type_, scope, what)
     if (constant := _constant(written, type_, scope, what)) is not None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from sclang import ir
 from sclang.checker.arguments import check_value
 from sclang.checker.claims import check_given
+from sclang.checker.populations import check_parameter, is_parameter
 from sclang.checker.scope import Scope
 from sclang.diagnostics import SpecError, names, sweeps, syntax, values
 from sclang.identification.settling import settle
@@ -52,9 +53,13 @@ def _targets(reached: list[ir.Study | ir.Request], scope: Scope) -> Iterator[tup
                 if (type_ := read_type(parameter.type)).name != "result":
                     yield name, "argument", type_._replace(per_series=False)
             if word.reads("A", "B"):
-                yield from ((time, "entry", Type("occasion")) for time in "AB")
+                yield from ((time, "time", Type("occasion")) for time in "AB")
             if any(found.given for found in word.properties):
                 yield "given", "given", Type("given")
+            if word.every("simulates"):
+                yield "population", "population", Type("population")
+                for name, entry in library.word("options", "schedule").parameters.items():
+                    yield name, "schedule", read_type(entry.type)
 
 
 def _axis(
@@ -63,27 +68,35 @@ def _axis(
     targets: dict[str, tuple[str, Type]],
     scope: Scope,
 ) -> ir.Axis:
-    if not isinstance(key, tree.Name):
+    name = key.text if isinstance(key, tree.Name) else ""
+    parameter = None
+    if name in targets and name != "population":
+        replaces, type_ = targets[name]
+    elif "population" in targets and (not name or is_parameter(name)):
+        parameter, type_ = check_parameter(key, scope)
+        name, replaces = parameter.name, "population"
+    elif name:
+        raise SpecError(
+            sweeps.unknown_axis(key.span, name, sorted(targets.keys() - {"population"}))
+        )
+    else:
         raise SpecError(values.wrong_type(key.span, "what is swept", "a name", "`B in 3..9`"))
-    if key.text not in targets:
-        raise SpecError(sweeps.unknown_axis(key.span, key.text, targets))
-    replaces, type_ = targets[key.text]
+    type_ = type_._replace(solvable=False)
     points: tuple[ir.Value, ...]
     if replaces == "given":
         points = tuple(
             ir.Items(items=check_given(_listed(item), scope)) for item in _listed(written)
         )
     elif type_.list:
-        points = tuple(
-            check_value(item, type_, scope, f"`{key.text}`") for item in _listed(written)
-        )
+        points = tuple(check_value(item, type_, scope, f"`{name}`") for item in _listed(written))
     else:
-        listed = check_value(written, type_._replace(list=True), scope, f"`{key.text}`")
+        listed = check_value(written, type_._replace(list=True), scope, f"`{name}`")
         points = settle(listed).items
     if not points:
         raise SpecError(sweeps.no_axis(written.span))
     return ir.Axis(
-        name=key.text,
+        name=name,
+        parameter=parameter,
         replaces=replaces,
         values=tuple(dict.fromkeys(points)),
         span=written.span,

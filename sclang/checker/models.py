@@ -43,6 +43,12 @@ def check_model(definition: Definition) -> ir.Model:
     return ir.Model(name=statement.name.text, formula=builder.formula(span))
 
 
+def check_term(written: tree.Expression, scope: Scope) -> ir.Term | None:
+    """None if what is written is several terms."""
+    terms = _FormulaBuilder(scope).terms(written)
+    return terms[0] if len(terms) == 1 else None
+
+
 class _FormulaBuilder:
     def __init__(self, scope: Scope) -> None:
         self.fixed: tuple[ir.Term, ...] = ()
@@ -84,22 +90,22 @@ class _FormulaBuilder:
         self._seen[what] = span
 
     def _term_list(self, written: tree.Expression) -> tuple[ir.Term, ...]:
-        terms = sorted(set(self._terms(written)), key=_standard_order)
+        terms = sorted(set(self.terms(written)), key=_standard_order)
         for term in terms:
             if (lower := _with_less_trend(term)) is not None and lower not in terms:
                 raise SpecError(models.missing_lower_term(written.span, spell(term), spell(lower)))
         return tuple(terms)
 
-    def _terms(self, written: tree.Expression) -> list[ir.Term]:
+    def terms(self, written: tree.Expression) -> list[ir.Term]:
         match written:
             case tree.Operation(operator="+", operands=(left, right)):
-                return self._terms(left) + self._terms(right)
+                return self.terms(left) + self.terms(right)
             case tree.Operation(operator=":", operands=(left, right)):
-                pairs = list(product(self._terms(left), self._terms(right)))
+                pairs = list(product(self.terms(left), self.terms(right)))
                 if len(pairs) <= MOST_TERMS:
                     return [_product(first.factors + second.factors) for first, second in pairs]
             case tree.Operation(operator="^", operands=(base, tree.Number(value=power, unit=None))):
-                terms = self._terms(base)
+                terms = self.terms(base)
                 if len(terms) == 1 and power in range(1, HIGHEST_POWER + 1):
                     return [_product(terms[0].factors * int(power))]
             case tree.Name() | tree.Call():

@@ -7,6 +7,7 @@ from typing import Any
 from sclang import ir
 from sclang.checker.arguments import check_call, check_value
 from sclang.checker.data import check_data, check_labels, named_entries, require_distinct
+from sclang.checker.populations import check_population
 from sclang.checker.scope import Scope
 from sclang.diagnostics import Span, SpecError, names
 from sclang.diagnostics.phrases import code_list
@@ -15,37 +16,48 @@ from sclang.vocabulary import library
 from sclang.vocabulary.types import Type
 
 DIRECTION = Type("one_of", ("increase", "decrease"))
-PHASES_EXAMPLE = 'phases { baseline = "A"; treatment = "B" }'
+EXAMPLES = {
+    "design": "design multiple_baseline",
+    "phases": 'phases { baseline = "A"; treatment = "B" }',
+}
 
 
 def check_study(block: tree.Block, folder: Path, scope: Scope) -> tuple[ir.Study, bool]:
     """The study without its results, and whether every statement of it could be checked."""
     statements = _described_once(block, scope)
     fields: dict[str, Any] = {}
+    owner = library.word("options", "synthesis") if block.keyword.text == "synthesis" else None
+    if owner is None and "design" in statements:
+        with scope.log.catching():
+            fields["design"] = _design(statements["design"], scope)
+            owner = library.word("design", fields["design"].name)
     checkers: dict[str, Callable[[Any], object]] = {
-        "design": lambda setting: _design(setting, scope),
-        "data": lambda data: check_data(data, _owner(block, statements, fields), folder, scope),
+        "data": lambda data: check_data(data, owner, folder, scope) if owner else None,
         "phases": lambda table: _phases(table, scope),
         "recording": lambda setting: _per_label(setting, Type("recording"), scope),
         "improvement": lambda setting: _per_label(setting, DIRECTION, scope),
         "assignment": lambda setting: _per_label(setting, Type("scheme"), scope),
         "times": lambda table: _numbers(table, {"A": "occasion", "B": "occasion"}, scope),
+        "schedule": lambda table: _schedule(table, scope),
+        "population": lambda table: check_population(table, scope),
     }
-    if block.keyword.text == "synthesis":
-        checkers = {"data": checkers["data"]}
-    for keyword, checker in checkers.items():
-        if keyword in statements:
+    allowed = ["data", *owner.words("statements")] if owner else list(checkers)
+    for keyword, statement in statements.items():
+        if keyword in allowed:
             with scope.log.catching():
-                fields[keyword] = checker(statements[keyword])
-    for keyword in statements.keys() - checkers.keys():
-        span = statements[keyword].keyword.span
-        remedy = f"remove it; what can be stated here is {code_list(checkers)}"
-        scope.log.add(names.misplaced(span, keyword, f"in this {block.keyword.text}", remedy))
-    complete = len(fields) == len(statements)
-    if "data" in fields and "phases" in checkers and "phases" not in statements:
-        span = statements["data"].keyword.span
-        scope.log.add(names.missing_statement(span, "`data`", "phases", PHASES_EXAMPLE))
-        complete = False
+                fields[keyword] = checkers[keyword](statement)
+        elif keyword != "design" or block.keyword.text == "synthesis":
+            where = f"with `design {owner.name}`" if owner and owner.kind == "design" else "here"
+            remedy = f"remove it; what can be stated is {code_list(allowed)}"
+            scope.log.add(names.misplaced(statement.keyword.span, keyword, where, remedy))
+    needed = (
+        owner.words("needs") * ("data" in statements) if owner else ["design"] * bool(statements)
+    )
+    for keyword in (keyword for keyword in needed if keyword not in statements):
+        needer = (statements.get("data") or next(iter(statements.values()))).keyword
+        example = EXAMPLES[keyword]
+        scope.log.add(names.missing_statement(needer.span, f"`{needer.text}`", keyword, example))
+    complete = len(fields) == len(statements) and statements.keys() >= set(needed)
     fields |= {"name": block.name.text, "keyword": block.keyword.text, "span": block.name.span}
     return ir.Study(**fields), complete
 
@@ -62,23 +74,20 @@ def _described_once(
     return found
 
 
-def _design(setting: tree.Setting, scope: Scope) -> ir.Call:
+def _design(setting: Any, scope: Scope) -> ir.Call:
     if setting.cases is not None:
         remedy = "give each design a study of its own, and choose its rows with `where`"
         raise SpecError(names.misplaced(setting.keyword.span, "by", "with `design`", remedy))
     return check_call(setting.value, "design", scope)
 
 
-def _owner(block: tree.Block, statements: dict[str, Any], fields: dict[str, Any]) -> library.Word:
-    """The word that declares which roles the data have."""
-    if block.keyword.text == "synthesis":
-        return library.word("options", "synthesis")
-    if "design" in fields:
-        return library.word("design", fields["design"].name)
-    if "design" in statements:
+def _schedule(table: tree.Table, scope: Scope) -> ir.Call:
+    known = list(library.word("options", "schedule").parameters)
+    entries = tuple(map(tree.Argument._make, named_entries(table.entries, known, "entry", scope)))
+    call = check_call(tree.Call(table.keyword.span, table.keyword, entries), "options", scope)
+    if len(entries) < len(table.entries):
         raise SpecError
-    span, example = statements["data"].keyword.span, "design multiple_baseline"
-    raise SpecError(names.missing_statement(span, "`data`", "design", example))
+    return call
 
 
 def _phases(table: tree.Table, scope: Scope) -> tuple[ir.Binding, ...]:

@@ -1,10 +1,12 @@
 """What can be typed after `sclang`."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-SUFFIXES = {".json": "json", ".csv": "csv", ".txt": "text", "": "text"}
+SUFFIXES = {".json": "json", ".csv": "csv", ".txt": "text"}
+MOST_WORKERS = 256
 
 
 def parse_arguments(words: list[str]) -> argparse.Namespace:
@@ -12,7 +14,7 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     options = parser.parse_args(words)
     if options.format is None:
         suffix = options.output.suffix.lower() if options.output else ""
-        options.format = SUFFIXES.get(suffix)
+        options.format = SUFFIXES.get(suffix) if suffix else options.formats[0]
         if options.format not in options.formats:
             parser.error(
                 f"sclang {options.command} cannot write {suffix} files; choose another name, or "
@@ -44,9 +46,23 @@ def _parser() -> argparse.ArgumentParser:
 
     run = command("run", "compute every result of a spec", ("text", "json", "csv"))
     run.add_argument("--details", action="store_true", help="also show each case's supporting rows")
+    where = run.add_mutually_exclusive_group()
+    where.add_argument(
+        "--workers",
+        type=_whole(1, MOST_WORKERS),
+        default=1,
+        metavar="N",
+        help="simulate in N processes",
+    )
+    where.add_argument("--scheduler", metavar="ADDRESS", help="simulate on this Dask cluster")
+    simulate = command("simulate", "write one simulated data set of a study", ("csv",))
+    simulate.add_argument("--study", metavar="NAME", help="needed if the spec has several")
+    simulate.add_argument(
+        "--seed", type=_whole(0, 2**63), default=1, metavar="N", help="1 by default"
+    )
     check = command("check", "find the mistakes in a spec and its data", ("text", "json"))
     check.add_argument("--no-data", action="store_true", help="check the spec alone")
-    for own in (run, check):
+    for own in (run, simulate, check):
         own.add_argument(
             "--data",
             action="append",
@@ -60,6 +76,15 @@ def _parser() -> argparse.ArgumentParser:
         "--emit", choices=("ir", "plan"), default="ir", help="the checked program, or its steps"
     )
     return parser
+
+
+def _whole(least: int, most: int) -> Callable[[str], int]:
+    def read(word: str) -> int:
+        if not word.isascii() or not word.isdigit() or not least <= int(word[:30]) <= most:
+            raise argparse.ArgumentTypeError(f"give a whole number from {least} to {most:,}")
+        return int(word)
+
+    return read
 
 
 def _study_and_file(word: str) -> tuple[str, Path]:

@@ -9,8 +9,10 @@ from pathlib import Path
 import sclang
 from sclang import Diagnostic, Results, SpecError
 from sclang.cli.output import require_writable, write_file
+from sclang.cli.workers import ProgressBar, executor
 from sclang.diagnostics.phrases import counted
 from sclang.ir.spelling import spell_program
+from sclang.report.data_formats import columns_to_csv
 
 
 def run(options: Namespace) -> int:
@@ -21,7 +23,8 @@ def run(options: Namespace) -> int:
         return _fail(errors, options)
     try:
         _require_output(options, program.files)
-        results = program.run(options.data, strict=False)
+        with executor(options.workers, options.scheduler) as pool, ProgressBar() as progress:
+            results = program.run(options.data, strict=False, executor=pool, progress=progress)
         if not results.rows and results.failed:
             return _fail(results.diagnostics, options)
         renderers = {"json": results.to_json, "csv": results.to_csv}
@@ -69,6 +72,17 @@ def compile_spec(options: Namespace) -> int:
     return 0
 
 
+def simulate(options: Namespace) -> int:
+    try:
+        program = sclang.load(options.spec)
+        _require_output(options, program.files)
+        columns = program.simulate(options.study, seed=options.seed, data=options.data)
+        _emit(columns_to_csv(columns), options)
+    except SpecError as problem:
+        return _fail(problem.diagnostics, options)
+    return 0
+
+
 def _require_output(options: Namespace, inputs: Iterable[Path]) -> None:
     if options.output:
         require_writable(options.output, [*inputs, *options.data.values()])
@@ -103,4 +117,5 @@ COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "run": run,
     "check": check,
     "compile": compile_spec,
+    "simulate": simulate,
 }

@@ -1,6 +1,6 @@
 """Applies one estimand's rules to one study, under one set of claims."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sclang import ir
@@ -8,6 +8,7 @@ from sclang.diagnostics import Log, SpecError, claims, models, names
 from sclang.identification.claims import Need, describe, need
 from sclang.identification.requirements import Asker, requirement
 from sclang.identification.rules import Evaluation, Invocation
+from sclang.identification.sources import Source, reading
 from sclang.syntax import tree
 from sclang.vocabulary import library
 
@@ -24,19 +25,37 @@ class ResultType(NamedTuple):
     follow_up: float | None
     is_bounds: bool
     assumptions: tuple[str, ...]
-    null: float
+    null: float | None
 
 
 class Identified(NamedTuple):
-    """`quantity` names the headline rows. The last two fields show what took effect."""
+    """`quantity` names the headline rows, and `truth` gives the true value in simulated data.
+
+    `sources` are the studies whose data it needs, and `simulated` those that it simulates. The
+    last two fields show what took effect.
+    """
 
     label: str
     estimand: str
     quantity: str
     type: ResultType
     invocation: Invocation
+    truth: Invocation | None
+    sources: tuple[Source, ...]
+    simulated: tuple[Source, ...]
     claims_used: tuple[ir.Claim, ...]
     names_read: frozenset[str]
+
+    @property
+    def has_data(self) -> bool:
+        return all(source.study.data for source in self.sources)
+
+
+class _Applied(NamedTuple):
+    answer: Invocation
+    truth: Invocation | None
+    is_bounds: bool
+    claims: list[ir.Claim]
 
 
 class _Route(NamedTuple):
@@ -70,29 +89,48 @@ def identify(
             _require(evaluation, asker)
             parts.append(_apply_rules(evaluation, asker, given))
     log.raise_if_failed()
-    invocations = tuple(invocation for invocation, _, _ in parts)
-    used = tuple(claim for _, _, part in parts for claim in part)
+    used = tuple(claim for part in parts for claim in part.claims)
     first = evaluations[0]
     type_ = ResultType(
         metric=first.last("metric"),
         level=first.last("level"),
         directions=frozenset(d for evaluation in evaluations for d in _directions(evaluation)),
         follow_up=first.last("follow_up"),
-        is_bounds=any(is_bounds for _, is_bounds, _ in parts),
+        is_bounds=any(part.is_bounds for part in parts),
         assumptions=tuple(dict.fromkeys(map(describe, used))),
         null=first.last("null", 0.0),
     )
     if inputs := first.last("like"):
         type_ = _like([found.type for found in inputs])._replace(level=type_.level)
+    read = frozenset(name for evaluation in evaluations for name in evaluation.read)
+    sources = {source.study.name: source for source in _inputs(arguments.values())}
+    if read & {"data", "studies", "blueprint"}:
+        sources[study.name] = Source(study, first.last("fitted"))
+    simulates = bool(word.every("simulates"))
     return Identified(
-        label,
-        call.name,
-        first.last("quantity", call.name),
-        type_,
-        invocations[0] if len(parts) == 1 else Invocation("answers.joined", (invocations,)),
-        used,
-        frozenset(name for evaluation in evaluations for name in evaluation.read),
+        label=label,
+        estimand=call.name,
+        quantity=first.last("quantity", call.name),
+        type=type_,
+        invocation=_joined([part.answer for part in parts]),
+        truth=_joined([part.truth for part in parts if part.truth]) if parts[0].truth else None,
+        sources=() if simulates else tuple(sources.values()),
+        simulated=tuple(sources.values()) if simulates else (),
+        claims_used=used,
+        names_read=read,
     )
+
+
+def _joined(answers: list[Invocation]) -> Invocation:
+    return answers[0] if len(answers) == 1 else Invocation("answers.joined", (tuple(answers),))
+
+
+def _inputs(arguments: Iterable[object]) -> Iterator[Source]:
+    for argument in arguments:
+        if isinstance(argument, Identified):
+            yield from argument.sources
+        elif isinstance(argument, tuple):
+            yield from _inputs(argument)
 
 
 def _like(types: list[ResultType]) -> ResultType:
@@ -105,12 +143,6 @@ def _like(types: list[ResultType]) -> ResultType:
     )
 
 
-def reading(study: ir.Study) -> Invocation:
-    """A and B play no part in reading, so a sweep over them reads once."""
-    source = Invocation("source", (study.name,))
-    return Invocation("data.read", (source, study.model_copy(update={"times": ()})))
-
-
 def _require_study(word: library.Word, asker: Asker) -> None:
     if not (designs := word.words("designs")):
         return
@@ -121,7 +153,7 @@ def _require_study(word: library.Word, asker: Asker) -> None:
         )
     if study.design.name not in designs:
         raise SpecError(models.wrong_design(asker.span, word.name, study.design.name, designs))
-    if study.data is None:
+    if study.data is None and study.schedule is None:
         example = 'data "file.csv" { case = ...; time = ...; phase = ...; outcome = ... }'
         raise SpecError(names.missing_statement(asker.span, needer, "data", example))
 
@@ -134,6 +166,8 @@ def _strata(word: library.Word, study: ir.Study) -> Iterator[dict[str, Any]]:
         "design": study.design,
         "data": data,
         "studies": Invocation("data.studies", (data,)),
+        "drawn": Invocation("drawn", (study.name,)),
+        "blueprint": Source(study, None).blueprint,
         "recording": study.recording or ir.DEFAULT_RECORDING,
         "improvement": study.improvement,
         "assignment": study.assignment,
@@ -164,9 +198,7 @@ def _routes(evaluation: Evaluation, kind: str, given: Sequence[ir.Claim]) -> lis
     ]
 
 
-def _apply_rules(
-    evaluation: Evaluation, asker: Asker, given: Sequence[ir.Claim]
-) -> tuple[Invocation, bool, list[ir.Claim]]:
+def _apply_rules(evaluation: Evaluation, asker: Asker, given: Sequence[ir.Claim]) -> _Applied:
     """The first rule that gives a point; failing that, the tightest of all that give bounds."""
     points, bounds = (_routes(evaluation, kind, given) for kind in ("point", "bounds"))
     chosen = [route for route in points if not route.lacking][:1]
@@ -187,10 +219,17 @@ def _apply_rules(
         notes = [n for c in used for n in library.word("claim", c.subject.name).words("note")]
         assumptions = tuple(dict.fromkeys(map(describe, used)))
         answer = Invocation("answers.resting_on", (answer, assumptions, tuple(notes)))
+    truth = evaluation.last("truth")
+    return _Applied(
+        _finished(answer, evaluation), truth and _finished(truth, evaluation), is_bounds, used
+    )
+
+
+def _finished(answer: Invocation, evaluation: Evaluation) -> Invocation:
     for step in evaluation.applicable("then"):
         evaluation.names["answer"] = answer
         answer = evaluation.value(step.values[0])
-    return answer, is_bounds, used
+    return answer
 
 
 def _not_identified(

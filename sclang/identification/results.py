@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from sclang import ir
-from sclang.diagnostics import Diagnostic, Log, Span, claims, names, values
+from sclang.diagnostics import Diagnostic, Log, Span, claims, names, simulation, values
 from sclang.identification.claims import describe, require_consistent
 from sclang.identification.estimands import Identified, identify
 from sclang.identification.settling import require_ordered_times, settle, settle_study
@@ -37,6 +37,8 @@ class Identifier:
             with log.catching(request.span):
                 found.append((point, self.at(reference, point)))
             log.raise_if_failed()
+        if not found[0][1].has_data:
+            self._note(request.span, simulation.never_simulated(request.span, request.name))
         return found
 
     def at(
@@ -59,6 +61,7 @@ class Identifier:
         given: tuple[ir.Assumption, ...],
     ) -> Identified:
         if isinstance(target, ir.Reference):
+            self._note(self._program.find(target)[1].span, None)
             return self.at(target, point, given)
         constants = _settings(point, "constant")
         call = settle(_replace_arguments(target, point), constants)
@@ -75,6 +78,8 @@ class Identifier:
         identified = identify(label, call, arguments, self._settled(study, point), found)
         self._note_effects(call, found, identified)
         self._note_statements(study, identified.names_read)
+        for source in identified.simulated:
+            self._note_statements(source.study, frozenset({"blueprint"}))
         return identified
 
     def _argument(
@@ -95,8 +100,13 @@ class Identifier:
         if key not in self._studies:
             times = {binding.name: binding for binding in study.times}
             for axis, value in point:
-                if axis.replaces == "entry":
-                    times[axis.name] = ir.Binding(name=axis.name, value=value, span=axis.span)
+                entry = ir.Binding(name=axis.name, value=value, span=axis.span)
+                if axis.replaces == "time":
+                    times[axis.name] = entry
+                elif axis.replaces == "schedule":
+                    study = study.scheduling(entry)
+                elif axis.parameter:
+                    study = study.populating(axis.parameter.model_copy(update={"value": value}))
             changed = study.model_copy(
                 update={
                     "times": tuple(times[name] for name in sorted(times)),
@@ -118,9 +128,11 @@ class Identifier:
 
     def _note_statements(self, study: ir.Study, read: frozenset[str]) -> None:
         spans = {
-            "times": (study.times[0].span if study.times else None, {"A", "B"}),
-            "data": (study.data.span if study.data else None, {"data", "studies"}),
+            "times": (study.times[0].span if study.times else None, {"A", "B", "blueprint"}),
+            "data": (study.data.span if study.data else None, {"data", "studies", "blueprint"}),
             "assignment": (study.assignment.span if study.assignment else None, {"assignment"}),
+            "schedule": (study.schedule.span if study.schedule else None, {"blueprint"}),
+            "population": (study.population[0].span if study.population else None, {"blueprint"}),
         }
         for keyword, (span, readers) in spans.items():
             if span:

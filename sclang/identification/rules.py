@@ -15,6 +15,13 @@ class Invocation(NamedTuple):
     arguments: tuple[Any, ...]
 
 
+class Deferred(NamedTuple):
+    """An analysis, and its true value, to be run on simulated data and not on the real."""
+
+    answer: Invocation
+    truth: Invocation | None
+
+
 def _opposite(direction: str | None) -> str | None:
     return {"increase": "decrease", "decrease": "increase"}.get(direction or "")
 
@@ -40,6 +47,12 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "has_errors": lambda model, errors: model.formula.errors.name == errors,
     "shares": lambda recording: (
         recording.get("scale") in ("proportion", "percent") or recording.get("count") is not None
+    ),
+    "rehearsal": lambda result: Deferred(result.invocation, result.truth),
+    "truths_of": lambda results: tuple(result.truth for result in results),
+    "blueprints": lambda result: tuple(source.blueprint for source in result.sources),
+    "settings_of": lambda result: tuple(
+        (source.study.schedule, source.study.population) for source in result.sources
     ),
     "names_of": lambda results: tuple(result.label for result in results),
     "type_of": lambda results: results[0].type if results else None,

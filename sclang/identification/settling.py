@@ -44,6 +44,8 @@ def settle(value: Any, constants: Mapping[str, ir.Value] = AS_WRITTEN) -> Any:
         case ir.Claim(limit=float(limit), subject=subject):
             (type_name,) = library.word("claim", subject.name).words("limit")
             _require_admitted(limit, type_name, f"the limit on `{subject.name}`", settled.span)
+        case ir.Parameter(value=float(number)):
+            _require_admitted(number, settled.type, f"`{settled.name}`", settled.span)
         case ir.Formula(decay=float(decay)):
             _require_admitted(decay, "rate", "`decay`", settled.span)
     return settled

@@ -3,10 +3,21 @@
 from typing import Final, Literal
 
 from sclang.diagnostics import NOWHERE, Span
-from sclang.ir.values import Assumption, Binding, Call, Choice, Node, Reference, Value, lookup
+from sclang.ir.values import (
+    Assumption,
+    Binding,
+    Call,
+    Choice,
+    Node,
+    Parameter,
+    Reference,
+    Value,
+    lookup,
+)
 
 FORMAT: Final = 1
 DEFAULT_RECORDING = Call(kind="recording", name="score")
+SIMULATED_ROLES = ("case", "time", "phase", "outcome")
 
 
 class Data(Node):
@@ -23,7 +34,8 @@ class Axis(Node):
     """One dimension of a sweep, and the kind of thing that it replaces."""
 
     name: str
-    replaces: Literal["constant", "argument", "entry", "given"]
+    replaces: Literal["constant", "argument", "time", "schedule", "population", "given"]
+    parameter: Parameter | None = None
     values: tuple[Value, ...]
     span: Span = NOWHERE
 
@@ -51,11 +63,39 @@ class Study(Node):
     improvement: Value = None
     assignment: Call | Choice | None = None
     times: tuple[Binding, ...] = ()
+    schedule: Call | None = None
+    population: tuple[Parameter, ...] = ()
     requests: tuple[Request, ...] = ()
     span: Span = NOWHERE
 
     def has(self, role: str) -> bool:
-        return self.data is not None and lookup(self.data.roles, role) is not None
+        """Whether the data have that role; without data, whether simulated data would."""
+        if self.data is not None:
+            return lookup(self.data.roles, role) is not None
+        if self.schedule is None:
+            return False
+        entry = {"cluster": "clusters", "series": "series"}.get(role)
+        return bool(self.schedule.get(entry)) if entry else role in SIMULATED_ROLES
+
+    @property
+    def has_streams(self) -> bool:
+        return any("duration" in own.name or "interim" in own.name for own in self.population)
+
+    @property
+    def states_population(self) -> bool:
+        """Whether the population stands alone, and does not merely amend a fitted model."""
+        return self.has_streams or any(own.name == "var(error)" for own in self.population)
+
+    def scheduling(self, entry: Binding) -> "Study":
+        schedule = self.schedule or Call(kind="options", name="schedule", span=entry.span)
+        entries = (*(own for own in schedule.arguments if own.name != entry.name), entry)
+        return self.model_copy(
+            update={"schedule": schedule.model_copy(update={"arguments": entries})}
+        )
+
+    def populating(self, entry: Parameter) -> "Study":
+        entries = {own.name: own for own in (*self.population, entry)}
+        return self.model_copy(update={"population": tuple(entries.values())})
 
     def role(self, name: str) -> Binding:
         assert self.data is not None

@@ -110,7 +110,7 @@ def _spell_operation(operation: ir.Operation) -> str:
     return f"{operator}({parts[0]})" if operator.isidentifier() else operator + parts[0]
 
 
-def _spell_bindings(bindings: Iterable[ir.Binding], separator: str = "; ") -> str:
+def _spell_bindings(bindings: Iterable[ir.Binding | ir.Parameter], separator: str = "; ") -> str:
     return separator.join(f"{binding.name} = {spell(binding.value)}" for binding in bindings)
 
 
@@ -140,6 +140,16 @@ def _study_lines(study: Study) -> Iterator[str]:
             yield f"{keyword} {spell(value)}"
     if study.times:
         yield f"times {{ {_spell_bindings(study.times)} }}"
+    if study.schedule:
+        entries = [entry for entry in study.schedule.arguments if entry.value is not None]
+        yield f"schedule {{ {_spell_bindings(entries)} }}"
+    if study.population:
+        yield f"population {{ {_spell_bindings(study.population)} }}"
+    yield from _definitions(study)
+    yield from map(_request_line, study.requests)
+
+
+def _definitions(study: Study) -> Iterator[str]:
     for node in dict.fromkeys(ir.walk(study)):
         match node:
             case ir.Constant():
@@ -148,7 +158,6 @@ def _study_lines(study: Study) -> Iterator[str]:
                 yield f"model {node.name} {spell(node.formula)}"
             case ir.Assumption(name=str()):
                 yield f"assume {node.name} {{ {'; '.join(map(spell, node.claims))} }}"
-    yield from map(_request_line, study.requests)
 
 
 def _request_line(request: Request) -> str:

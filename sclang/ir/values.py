@@ -116,6 +116,20 @@ class Formula(Node):
         return any(factor.name in names and not factor.is_column for factor in self.factors)
 
 
+class Parameter(Node):
+    """An entry of a `population`. `type` names the type of its value.
+
+    A fixed effect has one term. A variance or covariance of terms has two, and a `level`.
+    """
+
+    name: str
+    type: str
+    terms: tuple[Term, ...] = ()
+    level: str | None = None
+    value: Value = None
+    span: Span = NOWHERE
+
+
 class Model(Node):
     node: Literal["model"] = "model"
     name: str

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from sclang import ir
 from sclang.diagnostics import Span
 from sclang.identification.estimands import ResultType
+from sclang.identification.results import Point
 from sclang.ir.spelling import spell
 
 
@@ -25,11 +26,33 @@ class Earlier:
     step: int
 
 
+class Rehearsal(NamedTuple):
+    """A plan within a plan, for simulated data: the steps of an answer and of its true value."""
+
+    steps: tuple[Step, ...]
+    answer: int
+    truth: int | None
+
+    @property
+    def columns(self) -> set[str]:
+        """The columns of the data that the steps name, apart from the study's own roles."""
+        arguments = tuple(step.arguments for step in self.steps if step.routine != "data.read")
+        roles = (step.arguments[1].data for step in self.steps if step.routine == "data.read")
+        criteria = tuple(ir.lookup(data.roles, "criterion") for data in roles if data)
+        nodes = ir.walk((arguments, criteria))
+        return {
+            n.name
+            for n in nodes
+            if isinstance(n, ir.Column) or (isinstance(n, ir.Factor) and n.is_column)
+        }
+
+
 class Output(NamedTuple):
     """Which step answers a result, at one point of its sweep."""
 
     study: str
     name: str
+    point: Point
     at: dict[str, float | str | bool]
     step: int
     quantity: str
@@ -42,17 +65,14 @@ class Output(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """Each step comes after those that it needs."""
+    """Each step comes after those that it needs. `checks` read data that no result needs."""
 
     steps: tuple[Step, ...]
     outputs: tuple[Output, ...]
+    checks: tuple[int, ...]
 
     def to_text(self) -> str:
-        lines = [
-            f"#{number} = {step.routine}({', '.join(map(_spell, step.arguments))})"
-            for number, step in enumerate(self.steps)
-        ]
-        lines.append("")
+        lines = [*_spell_steps(self.steps), ""]
         for output in self.outputs:
             at = ", ".join(f"{name} = {spell(value)}" for name, value in output.at.items())
             kind = "bounds on " * output.type.is_bounds + (output.type.metric or output.quantity)
@@ -60,10 +80,6 @@ class Plan(NamedTuple):
         return "\n".join(lines) + "\n"
 
     def to_dict(self) -> dict[str, Any]:
-        steps = [
-            {"step": number, "routine": step.routine, "arguments": _plain(step.arguments)}
-            for number, step in enumerate(self.steps)
-        ]
         outputs = [
             {
                 "result": output.result,
@@ -74,11 +90,29 @@ class Plan(NamedTuple):
             }
             for output in self.outputs
         ]
-        return {"format": ir.FORMAT, "steps": steps, "outputs": outputs}
+        return {"format": ir.FORMAT, "steps": _plain_steps(self.steps), "outputs": outputs}
+
+
+def _spell_steps(steps: tuple[Step, ...]) -> list[str]:
+    return [
+        f"#{number} = {step.routine}({', '.join(map(_spell, step.arguments))})"
+        for number, step in enumerate(steps)
+    ]
+
+
+def _plain_steps(steps: tuple[Step, ...]) -> list[dict[str, Any]]:
+    return [
+        {"step": number, "routine": step.routine, "arguments": _plain(step.arguments)}
+        for number, step in enumerate(steps)
+    ]
 
 
 def _spell(argument: object) -> str:
     match argument:
+        case Rehearsal():
+            lines = [*_spell_steps(argument.steps), f"answer = #{argument.answer}"]
+            lines += [f"truth = #{argument.truth}"] * (argument.truth is not None)
+            return "\n    ".join(["{", *lines]) + "\n}"
         case Earlier():
             return f"#{argument.step}"
         case ResultType():
@@ -92,6 +126,8 @@ def _spell(argument: object) -> str:
 
 def _plain(argument: object) -> Any:
     match argument:
+        case Rehearsal():
+            return argument._asdict() | {"steps": _plain_steps(argument.steps)}
         case Earlier():
             return vars(argument)
         case ResultType():

@@ -2,15 +2,13 @@
 
 import csv
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from io import StringIO
 from math import inf
 from typing import Any
 
 from sclang.diagnostics import Diagnostic
-from sclang.rows import NUMBERS, Row
-
-__all__ = ["NUMBERS", "flat_table", "to_csv", "to_json"]
+from sclang.rows import Row
 
 FORMAT = 1
 # A spreadsheet would run a cell that starts with one of these as a formula.
@@ -50,7 +48,21 @@ def flat_table(rows: Sequence[Row]) -> tuple[list[str], list[tuple[Any, ...]]]:
 
 
 def to_csv(rows: Sequence[Row]) -> str:
-    header, cells = flat_table(rows)
+    return _csv(*flat_table(rows))
+
+
+def columns_to_csv(columns: Mapping[str, Sequence[Any]]) -> str:
+    """Simulated data, to six significant figures. A missing outcome is blank."""
+
+    def rounded(cell: object) -> object:
+        if not isinstance(cell, float):
+            return cell
+        return None if cell != cell else int(cell) if cell.is_integer() else float(f"{cell:.6g}")
+
+    return _csv(list(columns), [map(rounded, row) for row in zip(*columns.values(), strict=True)])
+
+
+def _csv(header: Sequence[str], cells: Iterable[Iterable[object]]) -> str:
     text = StringIO()
     csv.writer(text, lineterminator="\n").writerows(
         [header, *(map(_as_text, row) for row in cells)]

@@ -166,6 +166,7 @@ def _answer(
         notes=notes,
         support=support,
         follow_up=np.full(1, horizon.end - horizon.start) if grows else None,
+        boundary=fit.boundary[None] if isinstance(fit, HierarchicalFit) else None,
         origin=lambda: Origin(study.table, np.zeros_like(study.series)),
     )
     return [findings]

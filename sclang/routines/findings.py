@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sclang.diagnostics import Diagnostic
 from sclang.diagnostics.refusals import Refusal, in_sentences
-from sclang.estimators.arrays import Floats, Integers
+from sclang.estimators.arrays import Floats, Integers, Mask
 from sclang.estimators.estimate import Estimate
 from sclang.tables.table import Table
 from sclang.tables.units import Unit
@@ -49,6 +49,7 @@ class Findings:
 
     `improvement` is the sign that improvement has in each unit's figure, or 0 if that is unknown.
     `follow_up` is each unit's time in treatment, where a trend makes the figure depend on it.
+    `boundary` marks fits with a singular covariance. `quantity` overrides the estimand's own.
     A simulation never asks for `notes`, which has an entry for each unit, or for `support`.
     """
 
@@ -60,6 +61,8 @@ class Findings:
     support: Callable[[], Iterable[Figure]] = tuple
     assumptions: tuple[str, ...] = ()
     follow_up: Floats | None = None
+    boundary: Mask | None = None
+    quantity: str | None = None
     origin: Callable[[], Origin] | None = None
     refusal: Refusal | None = None
 

@@ -14,7 +14,7 @@ from sclang.estimators.estimate import changed, shifted
 from sclang.estimators.synthesis import notes as sentences
 from sclang.identification.estimands import ResultType
 from sclang.routines.effects import Collected
-from sclang.routines.findings import Answer, Figure, Findings, Notes, figure
+from sclang.routines.findings import Answer, Figure, Findings, Notes, figure, refused
 from sclang.routines.moderators import read_moderator
 from sclang.routines.pooling_figures import Labels, pooled_figures
 from sclang.routines.ratios import with_percent_change
@@ -50,8 +50,8 @@ def pool(
     kept = _usable(ends, read + groups)
     unit = Unit(block)
     if not kept.any():
-        raise refusals.Refusal(refusals.from_sentences(sentences.NO_EFFECTS))
-    null = type_.null if type_ else 0.0
+        return [refused(unit, refusals.Refusal(refusals.from_sentences(sentences.NO_EFFECTS)))]
+    null = (type_ and type_.null) or 0.0
     effects, labels = _effects(collected, ends, kept, read, groups, null)
     estimator: Any = synthesis.pool_bounds if len(ends) == 2 else synthesis.pool
     pooled = estimator(*effects, analysis)

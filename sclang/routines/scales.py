@@ -59,7 +59,9 @@ def resolution(data: Observations) -> Floats:
         elif call.get("scale") == "count":
             steps = np.fmax(settings["count"], 1)
         else:
-            steps = np.fmin.reduce([settings[name] for name in ("intervals", "count", "session")])
+            steps = settings[
+                {"continuous": "session", "trials": "count"}.get(call.name, "intervals")
+            ]
         found = np.where(measurement.procedure == at, steps, found)
     return np.where(np.isnan(found), np.inf, found)
 

@@ -1,51 +1,111 @@
 """Runs a whole plan, or only the steps that bind its data."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property, partial
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
 
-from sclang.diagnostics import Diagnostic, Log, data
+from sclang import ir
+from sclang.diagnostics import Diagnostic, Log, Span, data
 from sclang.diagnostics.refusals import Refusal
+from sclang.identification.results import Identifier, Point
+from sclang.identification.rules import Invocation
+from sclang.lowering.lower import Graph
 from sclang.lowering.plan import Output, Plan
 from sclang.routines.findings import Answer, Each, gather
 from sclang.rows import Row
 from sclang.runtime.machine import Machine
 from sclang.runtime.sources import Sources
-from sclang.runtime.tabulating import answer_rows
+from sclang.runtime.sweeps import summarise
+from sclang.runtime.tabulating import answer_rows, headline_rows
 from sclang.runtime.verdicts import failures
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+Progress = Callable[[str, float], None]
 
 # The routines in these modules look at the data and estimate nothing.
 BINDING = ("data.", "panels.")
 
 
-def run_plan(plan: Plan, sources: Sources) -> tuple[list[Row], tuple[Diagnostic, ...]]:
-    machine, log = Machine(plan.steps, {"source": sources.table}), Log()
-    for number, step in enumerate(plan.steps):
-        if step.routine == "data.read":  # Even if no result needs them.
-            with log.catching():
-                machine.value(number)
-    rows: list[Row] = []
-    answers: list[tuple[Output, Answer]] = []
-    for output in plan.outputs:
-        with log.catching(output.span):
-            answer = gather(machine.value(output.step))
-            rows += answer_rows(output, answer)
-            answers.append((output, answer))
-    log.add(*failures(answers))
-    return rows, log.diagnostics
+class Run:
+    """One run of a plan. A search between the points of a sweep adds steps to its own copy."""
 
+    def __init__(
+        self,
+        program: ir.Program,
+        plan: Plan,
+        sources: Sources,
+        executor: "Executor | None" = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self._program, self._plan, self._steps = program, plan, list(plan.steps)
+        self._executor, self._progress = executor, progress
+        self._machine = Machine(
+            self._steps, {"source": sources.table, "runtime.replicator": self._replicator}
+        )
+        self._position = "", 0, 1
+        self.log = Log()
 
-def check_plan(plan: Plan, sources: Sources) -> tuple[Diagnostic, ...]:
-    """Every mistake in the data, and a warning for each inference made in reading them."""
-    machine, log = Machine(plan.steps, {"source": sources.table}), Log()
-    for number, step in enumerate(plan.steps):
-        if step.routine.startswith(BINDING):
-            with log.catching():
-                value = machine.value(number)
-                if step.routine == "data.read":
-                    span = step.arguments[1].data.span
-                    log.add(*(data.data_note(span, note) for note in value.notes()))
-                elif isinstance(value, Each):
-                    log.add(*(found.at(step.span) for found in _refusals(value)))
-    return log.diagnostics
+    def rows(self) -> list[Row]:
+        rows: list[Row] = []
+        answers: list[tuple[Output, Answer]] = []
+        for number in self._plan.checks:
+            with self.log.catching():
+                self._machine.value(number)
+        for result, own in groupby(self._plan.outputs, lambda output: output.result):
+            outputs, points = list(own), []
+            for done, output in enumerate(outputs):
+                self._position = result, done, len(outputs)
+                with self.log.catching(output.span):
+                    answer = gather(self._machine.value(output.step))
+                    points.append((output, answer_rows(output, answer)))
+                    answers.append((output, answer))
+            rows += [row for _, found in points for row in found]
+            if len(points) > 1:
+                rows += summarise(points, self._rerun)
+        self.log.add(*failures(answers))
+        return rows
+
+    def check(self) -> None:
+        """Logs every mistake in the data, and a warning for each inference made in reading them."""
+        for number, step in enumerate(self._steps):
+            if step.routine.startswith(BINDING):
+                with self.log.catching():
+                    value = self._machine.value(number)
+                    if step.routine == "data.read":
+                        span = step.arguments[1].data.span
+                        self.log.add(*(data.data_note(span, note) for note in value.notes()))
+                    elif isinstance(value, Each):
+                        self.log.add(*(found.at(step.span) for found in _refusals(value)))
+
+    def value(self, invocation: Invocation, span: Span) -> Any:
+        """The value of a call that the plan does not have."""
+        return self._machine.value(self._graph.add(invocation, span))
+
+    def _rerun(self, output: Output, point: Point) -> Sequence[Row]:
+        found = self._identifier.at(ir.Reference(study=output.study, name=output.name), point)
+        return headline_rows(output, gather(self.value(found.invocation, output.span)))
+
+    @cached_property
+    def _graph(self) -> Graph:
+        return Graph(self._steps)
+
+    @cached_property
+    def _identifier(self) -> Identifier:
+        return Identifier(self._program)
+
+    def _replicator(self) -> Callable[..., Any]:
+        from sclang.runtime.replicating import replicate
+
+        def report(share: float) -> None:
+            result, done, points = self._position
+            if self._progress:
+                self._progress(result, (done + share) / points)
+
+        return partial(replicate, self._executor, report)
 
 
 def _refusals(each: Each) -> list[Diagnostic]:

@@ -11,7 +11,7 @@ from sclang.tables.labels import natural_order
 
 def answer_rows(output: Output, answer: Answer) -> list[Row]:
     """The headline rows in the order of their labels, then the supporting rows."""
-    rows = [row for findings in answer for row in _headline(output, findings)]
+    rows = [row for findings in answer for row in _headline(output, findings, findings.notes())]
     if len(answer) > 1:
         rows.sort(key=_label_order)
     for findings in answer:
@@ -19,13 +19,18 @@ def answer_rows(output: Output, answer: Answer) -> list[Row]:
     return rows
 
 
+def headline_rows(output: Output, answer: Answer) -> list[Row]:
+    """Without their notes, which may be costly."""
+    return [row for findings in answer for row in _headline(output, findings, repeat(()))]
+
+
 def supporting_rows(output: Output, found: Iterable[Figure], assumptions: Notes = ()) -> list[Row]:
     return _rows(output, found, repeat(()), False, None, assumptions)
 
 
-def _headline(output: Output, findings: Findings) -> list[Row]:
-    found = figures(output.quantity, findings.units, findings.estimate)
-    return _rows(output, found, findings.notes(), True, findings.method, findings.assumptions)
+def _headline(output: Output, findings: Findings, notes: Iterable[Notes]) -> list[Row]:
+    found = figures(findings.quantity or output.quantity, findings.units, findings.estimate)
+    return _rows(output, found, notes, True, findings.method, findings.assumptions)
 
 
 def _rows(

@@ -24,7 +24,7 @@ class Estimates(NamedTuple):
         return tuple(self.table.notes)
 
 
-def bind_estimates(table: Table, study: ir.Study) -> Estimates:
+def bind(table: Table, study: ir.Study) -> Estimates:
     log = Log()
     with log.catching():
         units = group_rows(table, study)

@@ -58,8 +58,10 @@ class Observations:
 
     def select(self, chosen: NDArray[np.intp]) -> "Observations":
         """Some series, by their numbers in ascending order."""
-        if len(chosen) == len(self.units):
-            return self
+        return self if len(chosen) == len(self.units) else self.picked(chosen)
+
+    def picked(self, chosen: NDArray[np.intp]) -> "Observations":
+        """Series in any order, each any number of times."""
         lengths = self.starts[chosen + 1] - self.starts[chosen]
         series = np.repeat(np.arange(len(chosen)), lengths)
         rows = np.arange(len(series)) + (self.starts[chosen] - lengths.cumsum() + lengths)[series]

@@ -18,7 +18,7 @@ GRAPH_ERROR = 0.02
 SIGNS = {"increase": 1.0, "decrease": -1.0, None: 0.0}
 _TOPS = {"proportion": 1.0, "percent": 100.0}
 _SHARES = ("continuous", "momentary", "partial_interval", "whole_interval")
-_SETTINGS = ("session", "intervals", "active", "count")
+_SETTINGS = ("session", "intervals", "active", "rest", "count")
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +91,7 @@ def _setting(
     column = expressions.columns_in(binding.value)[0]
     values = expressions.numbers(table, binding.value)
     what = f"`{binding.name}`"
-    if (wrong := values <= 0).any():
+    if (wrong := values < 0 if binding.name == "rest" else values <= 0).any():
         place = table.place(wrong, column)
         raise SpecError(
             data.impossible_cells(binding.span, place, what, values[wrong][0], "above 0")

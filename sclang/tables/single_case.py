@@ -23,7 +23,7 @@ ROUNDED = "Times were rounded to whole numbers in {rows}, as they seem to be rea
 DATED = "Dates are counted in days, with the study's first date as day 1."
 
 
-def bind_observations(table: Table, study: ir.Study) -> Observations:
+def bind(table: Table, study: ir.Study) -> Observations:
     """In a file of several studies or measures, one whose rows are faulty is set aside."""
     log = Log()
     with log.catching():
@@ -33,14 +33,14 @@ def bind_observations(table: Table, study: ir.Study) -> Observations:
             _read_roles(table, study)
         log.raise_if_failed()
     try:
-        return _bind(table, phases, study)
+        return _bind_rows(table, phases, study)
     except SpecError as problem:
         if any(found.code == "unlisted-label" for found in problem.diagnostics):
             raise
         faults, sound = _faults_by_split(table, phases, study)
         if not faults or not sound.any():
             raise
-    return replace(_bind(table.take(sound), phases.take(sound), study), set_aside=faults)
+    return replace(_bind_rows(table.take(sound), phases.take(sound), study), set_aside=faults)
 
 
 def _faults_by_split(
@@ -56,7 +56,7 @@ def _faults_by_split(
         splits.units, np.split(order, np.bincount(splits.codes).cumsum()), strict=False
     ):
         try:
-            _bind(table.take(rows), phases.take(rows), study)
+            _bind_rows(table.take(rows), phases.take(rows), study)
         except SpecError as problem:
             faults[unit] = problem.diagnostics
             sound[rows] = False
@@ -79,7 +79,7 @@ def _read_roles(
     return series, times, dated, outcomes
 
 
-def _bind(table: Table, phases: Phases, study: ir.Study) -> Observations:
+def _bind_rows(table: Table, phases: Phases, study: ir.Study) -> Observations:
     series, times, dated, outcomes = _read_roles(table, study)
     order = np.lexsort((times, series.codes))
     table, phases, times, outcomes = (

@@ -1,6 +1,6 @@
 """A table whose cells stay as they came until a role converts them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -35,6 +35,25 @@ class Table:
 
     def take(self, rows: Rows) -> "Table":
         return replace(self, rows=self.rows[rows])
+
+    def detached(self, names: Collection[str]) -> "Table":
+        """Only these columns, held as plain arrays that can be sent to another process."""
+        keys = set(map(label_key, names))
+        kept = [at for at, name in enumerate(self.header) if label_key(name) in keys]
+        cells = [self.cells_at(at) for at in kept]
+        return replace(
+            self, header=[self.header[at] for at in kept], cells_at=cells.__getitem__, notes={}
+        )
+
+    def renumbered(self) -> "Table":
+        """The same view as a whole table of its own, so that `rows` count from 0."""
+        cells = [self.cells_at(at)[self.rows] for at in range(len(self.header))]
+        return replace(
+            self,
+            cells_at=cells.__getitem__,
+            numbering=self.numbering[self.rows],
+            rows=np.arange(len(self)),
+        )
 
     def note(self, text: str) -> None:
         self.notes[text] = None

@@ -18,6 +18,11 @@ NUMERIC = {
     "occasion": Numeric("a time on the scale of the `time` column"),
     "score": Numeric("a plain number on the outcome's own scale"),
     "positive": Numeric("a number above 0", lambda x: x > 0),
+    "variance": Numeric("a variance of 0 or more", lambda x: x >= 0),
+    "correlation": Numeric("a correlation between -1 and 1", lambda x: -1 < x < 1),
+    "probability": Numeric(
+        "above 0% and below 100%, such as 80%", lambda x: 0 < x < 1, takes_percent=True
+    ),
     "count": Numeric("a whole number from 1 up", lambda x: x >= 1 and x.is_integer()),
     "draws": Numeric(
         "a whole number from 1 to 100,000,000", lambda x: 1 <= x <= 1e8 and x.is_integer()
@@ -44,6 +49,7 @@ class Type(NamedTuple):
     optional: bool = False
     list: bool = False
     per_series: bool = False
+    solvable: bool = False
 
 
 def read_type(written: tree.Expression) -> Type:

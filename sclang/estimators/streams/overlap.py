@@ -15,6 +15,7 @@ from sclang.estimators.streams.simulation import simulate_outcomes
 from sclang.estimators.streams.stream import Stream
 
 _SESSIONS_AT_ONCE = 50_000
+_NODES = 400
 
 
 class ExpectedOverlap(NamedTuple):
@@ -87,3 +88,24 @@ def _median_distribution(below: Floats, up_to: Floats, count: int) -> Floats:
         median[2 * low] -= apart.sum()
         median[2 * low + 1 : low + len(up_to)] += apart
     return median
+
+
+def normal_overlap(shift: float, spread: float, baseline_sessions: int) -> ExpectedOverlap:
+    """For normal outcomes. Treatment has the mean `shift` and the SD `spread`, in baseline SDs."""
+    nodes, weights = special.roots_legendre(_NODES)
+    shares, weights = (1 + nodes) / 2, weights / 2
+
+    def exceeds(quantiles: Floats) -> Floats:
+        return special.ndtr((shift - quantiles) / spread)
+
+    half = (baseline_sessions + 1) // 2
+    lower = special.betaincinv(half, baseline_sessions - half + 1, shares)[:, None]
+    # With an even count, the upper middle value is the least of the half above the lower one.
+    upper = lower if baseline_sessions % 2 else 1 - (1 - lower) * shares ** (1 / half)
+    medians = np.broadcast_to((special.ndtri(lower) + special.ndtri(upper)) / 2, (_NODES, _NODES))
+    chances = (
+        weights @ exceeds(special.ndtri(shares ** (1 / baseline_sessions))),
+        weights @ exceeds(medians) @ weights,
+        special.ndtr(shift / np.hypot(1, spread)),
+    )
+    return ExpectedOverlap(*(Estimate(np.array([chance])) for chance in chances))

@@ -6,8 +6,7 @@ import numpy as np
 from scipy import special
 
 from sclang.estimators.arrays import Floats, Integers, Mask
-from sclang.estimators.case_level.answers import qualify
-from sclang.estimators.estimate import Estimate, critical_value
+from sclang.estimators.estimate import Estimate, critical_value, qualify
 from sclang.estimators.streams.poisson import RecordLikelihood
 from sclang.estimators.streams.procedures import AugmentedInterval, ByInterval
 from sclang.estimators.streams.profiles import Profiles

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sclang import ir
 from sclang.diagnostics import Diagnostic, Span
 
-_MODULES = ("studies", "models", "pooling")
+_MODULES = ("studies", "models", "pooling", "simulation")
 
 
 class Asker(NamedTuple):

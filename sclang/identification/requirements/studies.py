@@ -18,7 +18,7 @@ def declared(asker: Asker, improvement: ir.Value) -> Iterator[Diagnostic]:
 
 
 def has_role(asker: Asker, role: str) -> Iterator[Diagnostic]:
-    if asker.study.data and not asker.study.has(role):
+    if not asker.study.has(role):
         yield names.needs_role(asker.span, asker.estimand, role)
 
 
