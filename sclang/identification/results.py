@@ -5,10 +5,11 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from sclang import ir
-from sclang.diagnostics import Diagnostic, Log, Span, claims, values
+from sclang.diagnostics import Diagnostic, Log, Span, claims, names, simulation, values
 from sclang.identification.claims import describe, require_consistent
 from sclang.identification.estimands import Identified, identify
 from sclang.identification.settling import require_ordered_times, settle, settle_study
+from sclang.ir.spelling import as_written
 
 
 class Setting(NamedTuple):
@@ -36,6 +37,8 @@ class Identifier:
             with log.catching(request.span):
                 found.append((point, self.at(reference, point)))
             log.raise_if_failed()
+        if not found[0][1].has_data:
+            self._note(request.span, simulation.never_simulated(request.span, request.name))
         return found
 
     def at(
@@ -58,13 +61,14 @@ class Identifier:
         given: tuple[ir.Assumption, ...],
     ) -> Identified:
         if isinstance(target, ir.Reference):
+            self._note(self._program.find(target)[1].span, None)
             return self.at(target, point, given)
         constants = _settings(point, "constant")
         call = settle(_replace_arguments(target, point), constants)
         # The outermost call that has an argument of that name takes it.
         point = tuple(s for s in point if not _is_argument_of(call, s))
         arguments = {
-            binding.name: self._argument(label, binding.value, study, point, given)
+            binding.name: self._argument(binding.value, study, point, given)
             for binding in call.arguments
         }
         swept = _settings(point, "given").get("given")
@@ -73,20 +77,22 @@ class Identifier:
         require_consistent(found)
         identified = identify(label, call, arguments, self._settled(study, point), found)
         self._note_effects(call, found, identified)
+        self._note_statements(study, identified.names_read)
+        for source in identified.simulated:
+            self._note_statements(source.study, frozenset({"blueprint"}))
         return identified
 
     def _argument(
         self,
-        label: str,
         value: Any,
         study: ir.Study,
         point: Point,
         given: tuple[ir.Assumption, ...],
     ) -> Any:
         if isinstance(value, ir.Items):
-            return tuple(self._argument(label, item, study, point, given) for item in value.items)
+            return tuple(self._argument(item, study, point, given) for item in value.items)
         if isinstance(value, ir.Reference) or getattr(value, "kind", None) == "estimand":
-            return self._target(label, value, study, point, given)
+            return self._target(as_written(value), value, study, point, given)
         return value
 
     def _settled(self, study: ir.Study, point: Point) -> ir.Study:
@@ -94,8 +100,13 @@ class Identifier:
         if key not in self._studies:
             times = {binding.name: binding for binding in study.times}
             for axis, value in point:
-                if axis.replaces == "entry":
-                    times[axis.name] = ir.Binding(name=axis.name, value=value, span=axis.span)
+                entry = ir.Binding(name=axis.name, value=value, span=axis.span)
+                if axis.replaces == "time":
+                    times[axis.name] = entry
+                elif axis.replaces == "schedule":
+                    study = study.scheduling(entry)
+                elif axis.parameter:
+                    study = study.populating(axis.parameter.model_copy(update={"value": value}))
             changed = study.model_copy(
                 update={
                     "times": tuple(times[name] for name in sorted(times)),
@@ -115,6 +126,18 @@ class Identifier:
         for claim in identified.claims_used:
             self._note(claim.span, None)
 
+    def _note_statements(self, study: ir.Study, read: frozenset[str]) -> None:
+        spans = {
+            "times": (study.times[0].span if study.times else None, {"A", "B", "blueprint"}),
+            "data": (study.data.span if study.data else None, {"data", "studies", "blueprint"}),
+            "assignment": (study.assignment.span if study.assignment else None, {"assignment"}),
+            "schedule": (study.schedule.span if study.schedule else None, {"blueprint"}),
+            "population": (study.population[0].span if study.population else None, {"blueprint"}),
+        }
+        for keyword, (span, readers) in spans.items():
+            if span:
+                self._note(span, None if readers & read else names.idle_statement(span, keyword))
+
     def _note(self, span: Span, warning: Diagnostic | None) -> None:
         place = span.file, span.line, span.column
         if span.line and (warning is None or place not in self._idle):
@@ -126,8 +149,8 @@ def _settings(point: Point, replaces: str) -> dict[str, Any]:
 
 
 def _is_argument_of(call: ir.Call, setting: Setting) -> bool:
-    names = (binding.name for binding in call.arguments)
-    return setting.axis.replaces == "argument" and setting.axis.name in names
+    known = (binding.name for binding in call.arguments)
+    return setting.axis.replaces == "argument" and setting.axis.name in known
 
 
 def _replace_arguments(value: Any, point: Point) -> Any:
