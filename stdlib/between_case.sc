@@ -13,7 +13,7 @@ estimand bc_smd(
 ) {
   with reporting
   metric standardized_mean_difference
-  level study
+  level "study"
   designs multiple_baseline, multiple_probe, reversal, alternating
   requires has_role(outcome), varies_between_units(model), causal_terms(model), has_effect(model)
   requires suits_moments(model) when method == moments

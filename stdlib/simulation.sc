@@ -42,7 +42,7 @@ estimand simulate(
   effect: optional(solvable(number)),
   power: optional(probability)
 ) {
-  quantity power
+  quantity "power"
   null none
   simulates result
   requires can_simulate(result), one_unknown(power, [cases, effect, settings_of(result)])

@@ -23,7 +23,7 @@ estimand pool(
   positional results
   quantity pooled_effect
   like results
-  level study
+  level "study"
   requires comparable_results(results) when results
   requires has_estimates() when not results
   requires one_kind_of_error(robust, knapp_hartung)

@@ -45,17 +45,16 @@ def _section(results: list[list[Row]], calls: Mapping[str, str], details: bool) 
     every = [row for rows in results for row in rows]
     headline = [row for row in every if row.primary]
     remarks = _Remarks(headline)
+    labels = zip(LABELS, _labels(every[0]), strict=False)
+    about = printable(", ".join(f"{name} {label}" for name, label in labels if label))
     if len(results) > 1:
         shown = [[row for row in rows if _labels(row) == _labels(rows[0])] for rows in results]
-        about = [
-            f"{name} {value}"
-            for name, value in zip(LABELS, _labels(every[0]), strict=False)
-            if value
-        ]
-        table = _side_by_side(shown, ", ".join(about), remarks)
+        table = _side_by_side(shown, about, remarks)
         rest = [row for row in every if _labels(row) != _labels(every[0]) and details]
     elif len(headline) == 1 and not headline[0].at:
-        table = _long([row for row in every if _labels(row) == _labels(every[0])], remarks)
+        unlabelled = dict.fromkeys(LABELS[:-1])
+        own = [row._replace(**unlabelled) for row in every if _labels(row) == _labels(every[0])]  # type: ignore[arg-type]
+        table = [about] * bool(about) + _long(own, remarks)
         rest = [row for row in every if _labels(row) != _labels(every[0]) and details]
     else:
         table = _long(headline, remarks)

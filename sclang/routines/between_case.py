@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,11 @@ from sclang.diagnostics import refusals
 from sclang.estimators.arrays import Floats, Mask
 from sclang.estimators.between_case import likelihood
 from sclang.estimators.between_case.effect_size import Interval, Ratio, corrected_smd
-from sclang.estimators.between_case.likelihood import HierarchicalFit, Information
+from sclang.estimators.between_case.likelihood import (
+    HierarchicalFit,
+    Information,
+    VarianceComponents,
+)
 from sclang.estimators.between_case.moments import (
     MomentFit,
     MomentLayoutError,
@@ -78,12 +82,15 @@ def by_likelihood(
     else:
         ratio = likelihood.smd_ratio(fit, *wanted.occasions, information)
 
+    @cache
+    def components() -> VarianceComponents:
+        return likelihood.variance_components(fit, wanted.occasions[1], information)
+
     def doubts(g: float) -> Iterator[str]:
         if information == "average" and fit.boundary[0]:
             yield cautions.AVERAGE_AT_BOUNDARY
-        if cases.model.errors != "independent":
-            components = likelihood.variance_components(fit, wanted.occasions[1], information)
-            yield from cautions.near_unit_root(components.autocorrelation)
+        yield from cautions.near_unit_root(components().autocorrelation)
+        if cautions.may_hinge_on_dependence(cases.model, components()):
             plain = likelihood.smd_ratio(fitted.independent, *wanted.occasions, "expected")
             yield from cautions.far_from(g, plain, "With independent errors")
         if is_hps_model(cases.model):
@@ -99,7 +106,7 @@ def by_likelihood(
         method,
         fit,
         doubts,
-        lambda: fit_figures(cases, fit, *wanted.occasions, information, confidence),
+        lambda: fit_figures(cases, fit, components(), *wanted.occasions, information, confidence),
     )
 
 

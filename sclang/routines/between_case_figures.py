@@ -6,7 +6,11 @@ import numpy as np
 
 from sclang.estimators.between_case import likelihood
 from sclang.estimators.between_case.effect_size import Ratio
-from sclang.estimators.between_case.likelihood import HierarchicalFit, Information
+from sclang.estimators.between_case.likelihood import (
+    HierarchicalFit,
+    Information,
+    VarianceComponents,
+)
 from sclang.estimators.between_case.moments import MomentFit
 from sclang.estimators.estimate import Estimate
 from sclang.routines.findings import Figure, figure, figures
@@ -37,6 +41,7 @@ def moment_figures(cases: Cases, fit: MomentFit) -> Iterator[Figure]:
 def fit_figures(
     cases: Cases,
     fit: HierarchicalFit,
+    components: VarianceComponents,
     start: float,
     end: float,
     information: Information,
@@ -49,10 +54,13 @@ def fit_figures(
     if fit.decay is not None:
         lower, upper = fit.decay_interval(confidence) or (None, None)
         yield figure("decay", study, Estimate(fit.decay, ci_lower=lower, ci_upper=upper))
-    yield from _variances(cases, fit, start, end, information)
+    yield from _variances(cases, components)
+    varying = dict.fromkeys(term for _, terms in cases.model.random for term in terms)
+    if cases.model.by_phase or any(t.treatment or t.treatment_trend or t.decaying for t in varying):
+        treated = likelihood.treated_total_variance(fit, start, end, information)
+        yield figure("treated_total_variance", study, treated)
     yield figure("log_likelihood", study, fit.log_likelihood)
     yield figure("aic", study, fit.aic)
-    varying = dict.fromkeys(term for _, terms in cases.model.random for term in terms)
     for level, own in likelihood.empirical_bayes(fit, end).items():
         units = cases.units(level)
         for term in (term for term in varying if len(own.get(term, ())) == len(units)):
@@ -60,11 +68,8 @@ def fit_figures(
             yield from figures("empirical_bayes", labelled, Estimate(own[term]))
 
 
-def _variances(
-    cases: Cases, fit: HierarchicalFit, start: float, end: float, information: Information
-) -> Iterator[Figure]:
+def _variances(cases: Cases, parts: VarianceComponents) -> Iterator[Figure]:
     study, names = cases.study, cases.names
-    parts = likelihood.variance_components(fit, end, information)
     errors = {
         "autocorrelation": parts.autocorrelation,
         "moving_average": parts.moving_average,
@@ -77,7 +82,3 @@ def _variances(
         quantity = "variance" if first == second else "covariance"
         yield figure(quantity, study._replace(term=term), estimate)
     yield figure("total_variance", study, parts.total)
-    random = (term for _, terms in cases.model.random for term in terms)
-    if parts.treated_error or any(t.treatment or t.treatment_trend or t.decaying for t in random):
-        treated = likelihood.treated_total_variance(fit, start, end, information)
-        yield figure("treated_total_variance", study, treated)

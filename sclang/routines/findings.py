@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,7 +18,10 @@ from sclang.tables.units import Unit
 
 Notes: TypeAlias = tuple[str, ...]
 
-_SHOWN = ("value", "se", "df", "ci_lower", "ci_upper", "p_value", "bound_lower", "bound_upper")
+_SHOWN = attrgetter(
+    "value", "se", "df", "ci_lower", "ci_upper", "p_value", "bound_lower", "bound_upper"
+)
+_UNDEFINED = repeat(None)
 
 
 class Figure(NamedTuple):
@@ -99,7 +103,7 @@ def set_aside(faults: Mapping[Unit, Sequence[Diagnostic]]) -> Answer:
 
 def figures(quantity: str, units: Sequence[Unit], estimate: Estimate) -> Iterator[Figure]:
     """The figures of a batch of one. Each has the failures and cautions that concern it."""
-    columns = [_defined(getattr(estimate, name)) for name in _SHOWN]
+    columns = [_UNDEFINED if own is None else _defined(own) for own in _SHOWN(estimate)]
     notes: list[Notes] = [()] * len(units)
     for reasons in (estimate.failures, estimate.cautions):
         for sentence, members in reasons.items():
@@ -110,11 +114,9 @@ def figures(quantity: str, units: Sequence[Unit], estimate: Estimate) -> Iterato
 
 def figure(quantity: str, unit: Unit, estimate: Estimate | NDArray[Any]) -> Figure:
     if not isinstance(estimate, Estimate):
-        estimate = Estimate(estimate)
+        return Figure(quantity, unit, *_defined(estimate))  # type: ignore[arg-type]
     return next(figures(quantity, [unit], estimate))
 
 
-def _defined(numbers: Floats | None) -> Iterable[float | None]:
-    if numbers is None:
-        return repeat(None)
+def _defined(numbers: Floats) -> list[float | None]:
     return [number if number == number else None for number in numbers.ravel().tolist()]

@@ -33,11 +33,12 @@ def from_frame(frame: Any, name: str) -> Table:
 
 
 def _cells(column: Any) -> NDArray[Any]:
-    if np.ma.isMaskedArray(column):
+    if isinstance(column, np.ndarray) and hasattr(column, "mask"):
         column = column.tolist()
     if isinstance(column, list | tuple):
         is_numeric = set(map(type, column)) <= {int, float}
         return np.array(column) if is_numeric else np.fromiter(column, object, len(column))
-    cells = np.asarray(column)
+    # Asking a series directly spares NumPy several slow attribute look-ups.
+    cells = column.__array__() if hasattr(type(column), "__array__") else np.asarray(column)
     # As objects, times finer than a microsecond would turn into integers.
     return cells.astype("datetime64[us]") if cells.dtype.kind == "M" else cells

@@ -119,20 +119,6 @@ def test_components_at_another_centre_are_those_of_a_model_centred_there():
     assert_allclose(own["series"][TREATMENT][:, 0], fixed[1])
 
 
-@pytest.mark.parametrize("model", [MB1, replace(MB2, errors="ma1", by_phase=True)], ids=range(2))
-def test_a_member_held_uncorrelated_is_the_fit_with_independent_errors(model):
-    panel, outcomes = study(2)
-    both = fit_hierarchical(panel, model, outcomes.repeat(2, axis=1), np.array([False, True]))
-    for member, errors in enumerate([model.errors, "independent"]):
-        alone = fit_hierarchical(panel, replace(model, errors=errors), outcomes)
-        assert both.aic[member] == pytest.approx(alone.aic[0], abs=1e-5)
-        found, expected = (
-            corrected_smd(likelihood.twice_adjusted(fit, 3, 9)[0], "symmetric", 0.95)
-            for fit in (both, alone)
-        )
-        assert found.ci_upper[member] == pytest.approx(expected.ci_upper[0], rel=1e-4)
-
-
 def test_each_member_gets_its_own_decay():
     panel, decays = regular_panel(5, 24), np.array([0.0, 0.3, 0.8, 0.5])
     outcomes = draw(panel, np.random.default_rng(3), 4) + 40 * built_up(panel, decays)

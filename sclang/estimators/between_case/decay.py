@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from sclang.estimators.arrays import Floats, Mask
+from sclang.estimators.arrays import Floats
 from sclang.estimators.between_case.matrices import mixed_model
 from sclang.estimators.between_case.terms import HierarchicalModel
 from sclang.estimators.mixed.algebra import blocks, quietly
@@ -21,11 +21,8 @@ class DecayProfile:
     """The decay at the peak of each member's profile, and on request the interval around it."""
 
     @quietly
-    def __init__(
-        self, panel: Panel, model: HierarchicalModel, outcomes: Floats, uncorrelated: Mask | None
-    ) -> None:
+    def __init__(self, panel: Panel, model: HierarchicalModel, outcomes: Floats) -> None:
         self._panel, self._model, self._outcomes = panel, model, outcomes
-        self._uncorrelated = uncorrelated
         self._grid = np.linspace(0, _SLOWEST, _GRID_POINTS)
         self._heights = self._profile(self._grid[:, None].repeat(outcomes.shape[1], axis=1))
         best = self._grid[self._heights.argmax(axis=0)]
@@ -78,9 +75,7 @@ class DecayProfile:
         heights = np.empty(slowness.shape)
         for block in blocks(slowness.shape[1], len(slowness) * len(self._outcomes)):
             decays = -np.expm1(-slowness[:, block])
-            held = self._uncorrelated
-            held = None if held is None else np.tile(held[block], len(slowness))
-            design = mixed_model(self._panel, self._model, decays.ravel(), held)
+            design = mixed_model(self._panel, self._model, decays.ravel())
             fit = MixedFit(design, np.tile(self._outcomes[:, block], len(slowness)))
             heights[:, block] = fit.peak.reshape(decays.shape)
         return np.where(np.isnan(heights), -np.inf, heights)

@@ -55,24 +55,17 @@ _AT_LIMIT = 1e-7
 class HierarchicalFit:
     """One fit for each member of a batch. Failed members hold NaN, and `failures` says why."""
 
-    def __init__(
-        self,
-        panel: Panel,
-        model: HierarchicalModel,
-        outcomes: Floats,
-        uncorrelated: Mask | None = None,
-    ) -> None:
+    def __init__(self, panel: Panel, model: HierarchicalModel, outcomes: Floats) -> None:
         self.panel, self.model = panel, model
-        self._uncorrelated = None if model.errors == "independent" else uncorrelated
         self.centre = fitted_centre(panel)
         self._profile: DecayProfile | None = None
         self._decays: Floats | None = None
         if model.decays and model.decay is None:
-            self._profile = DecayProfile(panel, model, outcomes, uncorrelated)
+            self._profile = DecayProfile(panel, model, outcomes)
             self._decays = self._profile.decay
         elif model.decays:
             self._decays = np.array([model.decay])
-        self.mixed = MixedFit(mixed_model(panel, model, self._decays, uncorrelated), outcomes)
+        self.mixed = MixedFit(mixed_model(panel, model, self._decays), outcomes)
 
     @property
     def log_likelihood(self) -> Floats:
@@ -82,8 +75,7 @@ class HierarchicalFit:
     def aic(self) -> Floats:
         """It counts the fixed effects, the variance parameters, and a decay that was profiled."""
         count = len(self.model.fixed) + len(self.mixed.parameters) + (self._profile is not None)
-        held = 0 if self._uncorrelated is None else self._uncorrelated.astype(int)
-        return 2 * (count - held - self.log_likelihood)
+        return 2 * (count - self.log_likelihood)
 
     @property
     def failed(self) -> Mask:
@@ -140,12 +132,6 @@ class HierarchicalFit:
         return {sentence: members for sentence, members in found.items() if members.any()}
 
 
-def fit_hierarchical(
-    panel: Panel, model: HierarchicalModel, outcomes: Floats, uncorrelated: Mask | None = None
-) -> HierarchicalFit:
-    """Fit `model` to outcomes of shape (observed occasions, batch).
-
-    Members marked `uncorrelated` get independent errors instead. So one data set, given twice,
-    is fitted both ways for little more than the cost of one fit.
-    """
-    return HierarchicalFit(panel, model, outcomes, uncorrelated)
+def fit_hierarchical(panel: Panel, model: HierarchicalModel, outcomes: Floats) -> HierarchicalFit:
+    """Fit `model` to outcomes of shape (observed occasions, batch)."""
+    return HierarchicalFit(panel, model, outcomes)

@@ -6,7 +6,7 @@ from math import comb
 
 import numpy as np
 
-from sclang.estimators.arrays import Floats, Mask
+from sclang.estimators.arrays import Floats
 from sclang.estimators.between_case.terms import (
     HierarchicalModel,
     Term,
@@ -26,9 +26,7 @@ def fitted_centre(panel: Panel) -> float:
     return float(panel.time.sum()) / len(panel.time)
 
 
-def mixed_model(
-    panel: Panel, model: HierarchicalModel, decays: Floats | None, uncorrelated: Mask | None = None
-) -> MixedModel:
+def mixed_model(panel: Panel, model: HierarchicalModel, decays: Floats | None) -> MixedModel:
     """The matrices, for one decay that the batch shares or for one decay per member."""
     kept = panel.observed
     exposure = observed_exposure(panel, fitted_centre(panel))
@@ -50,7 +48,6 @@ def mixed_model(
         treated=panel.treated[kept],
         errors=model.errors,
         by_phase=model.by_phase,
-        uncorrelated=uncorrelated,
     )
 
 

@@ -67,11 +67,6 @@ class Design:
         self._position = np.arange(self.rows) - first_rows[model.series]
         self.present = np.arange(lengths.max())[:, None] < lengths
         self.errors = Errors(model, self._gaps(), self.present, self._spread(model.treated))
-        # For each error parameter, 1 where a member holds it at zero, else 0; None if none does.
-        self.held: Floats | None = None
-        if model.uncorrelated is not None and self.errors.correlated:
-            self.held = np.zeros((self.errors.size, len(model.uncorrelated)))
-            self.held[-1] = model.uncorrelated
         self.fixed = orthogonalise(model.fixed)
         self.fixed_size = model.fixed.shape[1]
         self.stages: list[Stage] = []

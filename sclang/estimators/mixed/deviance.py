@@ -8,8 +8,6 @@ from sclang.estimators.arrays import Floats, Integers
 from sclang.estimators.mixed.algebra import blocks, dot, select
 from sclang.estimators.mixed.design import Design, cross_products
 
-_PENALTY = 100.0
-
 
 class Deviance(NamedTuple):
     """Cross-products for each set of error contrasts. No evaluation looks at the rows again.
@@ -24,21 +22,16 @@ class Deviance(NamedTuple):
     by_series: Floats
     # (set, fixed column or outcome, the same, member)
     overall: Floats
-    # These members' part of `design.held`.
-    held: Floats | None
 
     @classmethod
-    def of(
-        cls, design: Design, columns: Floats, residuals: Floats, held: Floats | None
-    ) -> "Deviance":
+    def of(cls, design: Design, columns: Floats, residuals: Floats) -> "Deviance":
         errors, random = design.errors, design.random_size
         products = cross_products(errors.contrasts(columns), errors.contrasts(residuals))
-        return cls(design, products[:, :random], products[:, random:, random:].sum(axis=3), held)
+        return cls(design, products[:, :random], products[:, random:, random:].sum(axis=3))
 
     def only(self, members: slice | Integers) -> "Deviance":
-        held = None if self.held is None else select(self.held, members)
         by_series, overall = select(self.by_series, members), select(self.overall, members)
-        return Deviance(self.design, by_series, overall, held)
+        return Deviance(self.design, by_series, overall)
 
     def at(self, points: Floats) -> Floats:
         """The deviance at (parameter, point, member)."""
@@ -61,14 +54,8 @@ class Deviance(NamedTuple):
         ]
         return np.concatenate(values, axis=-1)
 
-    def _evaluate(self, errors: Floats, factors: Floats) -> Floats:
-        if self.held is None:
-            return self._profiled(errors, np.sinh(factors))
-        # A parameter that is held has no effect but a penalty, whose minimum is zero at zero.
-        held = errors * self.held.reshape(len(errors), *(1,) * (errors.ndim - 2), -1)
-        return self._profiled(errors - held, np.sinh(factors)) + _PENALTY * held[-1] ** 2
-
-    def _profiled(self, errors: Floats, factors: Floats) -> Floats:
+    def _evaluate(self, errors: Floats, free_factors: Floats) -> Floats:
+        factors = np.sinh(free_factors)
         design = self.design
         weights, log_determinant = design.errors.weights(design.errors.constrain(errors))
         rows = np.einsum("bijum,b...m->iju...m", self.by_series, weights)

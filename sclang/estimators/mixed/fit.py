@@ -112,7 +112,7 @@ class MixedFit:
         if information == "expected":
             return self._expected_covariance
         average = self._solution.average
-        inverse, pivot = inverse_information(average, average.diagonal().T, self._design.held)
+        inverse, pivot = inverse_information(average, average.diagonal().T)
         return sandwich(self._jacobian, np.where(pivot > SINGULAR, inverse, np.nan))
 
     @cached_property
@@ -145,7 +145,7 @@ class MixedFit:
     @quietly
     def _expected_inverse(self) -> tuple[Floats, Floats]:
         solution = self._solution
-        return inverse_information(solution.expected, solution.unrestricted, self._design.held)
+        return inverse_information(solution.expected, solution.unrestricted)
 
     @cached_property
     def _expected_covariance(self) -> Floats:

@@ -20,21 +20,11 @@ _AT_ONE = 1e-6
 _STUCK_NEAR_ONE = 1e-3
 
 
-def inverse_information(
-    information: Floats, reference: Floats, held: Floats | None
-) -> tuple[Floats, Floats]:
-    """The inverse, and the least pivot as a share of its `reference`.
-
-    A correlation that is held at zero gets no variance.
-    """
+def inverse_information(information: Floats, reference: Floats) -> tuple[Floats, Floats]:
+    """The inverse, and the least pivot as a share of its `reference`."""
     scale = 1 / np.sqrt(reference)
-    if held is not None:
-        scale[len(held), held[-1] > 0] = 0
     scale = scale[:, None] * scale
-    scaled = information * scale
-    if held is not None:
-        scaled[len(held), len(held)] += held[-1]
-    inverse, pivots = invert(scaled)
+    inverse, pivots = invert(information * scale)
     return inverse * scale, pivots.min(axis=0)
 
 

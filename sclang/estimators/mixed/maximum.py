@@ -42,16 +42,11 @@ def maximise(design: Design, screened: Screened) -> Maximum:
     for block in blocks(len(usable), each, _SEARCHED):
         members = usable[block]
         deviance = Deviance.of(
-            design,
-            select(design.columns, members),
-            select(screened.residuals, members),
-            None if design.held is None else select(design.held, members),
+            design, select(design.columns, members), select(screened.residuals, members)
         )
         minimum = search(deviance, screened.within_share[members])
         free[:, members], lowest[members], confirmed[members] = minimum
     parameters = errors.constrain(free[: errors.size])
-    if design.held is not None:
-        parameters *= 1 - design.held
     factors = _factors(design, np.sinh(free[errors.size :]))
     return Maximum(Point(parameters, factors), lowest, confirmed)
 

@@ -21,7 +21,6 @@ class MixedModel(NamedTuple):
     Matrices are rows by columns by 1, or by the size of the batch if each member has its own.
     Random levels are nested, outermost first, and each unit is made of whole series. Correlated
     errors need whole-number gaps in `time`. `by_phase` gives `treated` rows their own variance.
-    `uncorrelated` marks members of the batch whose error correlation is held at zero.
     """
 
     fixed: Floats
@@ -31,7 +30,6 @@ class MixedModel(NamedTuple):
     treated: Mask
     errors: Literal["independent", "ar1", "ma1"] = "independent"
     by_phase: bool = False
-    uncorrelated: Mask | None = None
 
 
 class Failure(IntEnum):
