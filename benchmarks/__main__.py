@@ -1,5 +1,6 @@
 """Prints the table: each job through the API and the command line, its memory, and its R peer."""
 
+import compileall
 import csv
 import os
 import statistics
@@ -46,7 +47,7 @@ def command(*words: str) -> tuple[float, float]:
 
 
 def peer_seconds(job: Job, data: Columns, folder: Path) -> float:
-    (folder / "peer.R").write_text(job.peer or "")
+    (folder / "peer.R").write_text(f"{job.peer}\n")
     script = Path(__file__).with_name("peer.R")
     words = ["Rscript", script, saved(data, folder / "peer.csv"), folder / "peer.R"]
     return job.peer_runs * float(subprocess.check_output(words))
@@ -75,6 +76,7 @@ def measure(job: Job, folder: Path) -> str:
 
 
 def main(words: list[str]) -> None:
+    compileall.compile_dir(Path(sclang.__file__).parent, quiet=1)  # as pip does on installing
     print(f"`python -c '{BARE_IMPORTS}'`: {1e3 * command('-c', BARE_IMPORTS)[0]:.0f} ms\n")
     print("| Job | API, ms | Command, ms | Peak MB | R, ms | Ratio | Target |")
     print("|---|--:|--:|--:|--:|--:|---|")

@@ -18,8 +18,10 @@ STREAMS = """study s {
   schedule { cases = 1; phases = [5, 5, 5, 5] }
   recording partial_interval(active = 15 s, rest = 5 s, intervals = 60, scale = proportion)
   population {
-    duration(baseline) = gamma(shape = 2, mean = 6 s); interim(baseline) = gamma(shape = 3, mean = 12 s)
-    duration(treatment) = gamma(shape = 2, mean = 20 s); interim(treatment) = gamma(shape = 3, mean = 30 s)
+    duration(baseline) = gamma(shape = 2, mean = 6 s)
+    interim(baseline) = gamma(shape = 3, mean = 12 s)
+    duration(treatment) = gamma(shape = 2, mean = 20 s)
+    interim(treatment) = gamma(shape = 3, mean = 30 s)
   }
   power p = simulate(log_response_ratio(), replicates = 500)
 }"""

@@ -11,7 +11,7 @@ from benchmarks.job import Columns, Job
 
 LASKI = Path(__file__).resolve().parents[2] / "shared" / "data" / "single_case" / "laski.csv"
 NORMAL = "treatment = 1; var(level) = 0.6; var(error) = 0.4; autocorrelation = 0.3"
-COUNTS = """duration(baseline) = exponential(mean = 0 s); interim(baseline) = exponential(mean = 60 s)
+COUNTS = """duration(baseline) = constant(0 s); interim(baseline) = exponential(mean = 60 s)
     interim(treatment) = exponential(mean = 120 s); var(interim) = 0.1"""
 COUNTING = "recording event_count(session = 10 min, scale = count); improvement decrease"
 TRENDS = "treated + time + since"
@@ -35,7 +35,9 @@ def simulated(
     seed: int = 7,
 ) -> Columns:
     """With the columns that the R models need too."""
-    spec = f"study s {{ design {design}; {described}; schedule {{ {schedule} }}; population {{ {population} }} }}"
+    spec = f"""study s {{
+      design {design}; {described}; schedule {{ {schedule} }}; population {{ {population} }}
+    }}"""
     data = {
         name: np.array(cells) for name, cells in sclang.compile(spec).simulate(seed=seed).items()
     }
@@ -78,7 +80,8 @@ INDICES = study(
     "estimate c = nap(); estimate d = tau_u()",
     COUNTING,
 )
-GLM = """for (own in split(d, d$case)) summary(glm(outcome ~ treated + time + since, quasipoisson, own))"""
+GLM = """for (own in split(d, d$case))
+    summary(glm(outcome ~ treated + time + since, quasipoisson, own))"""
 
 JOBS = [
     Job("bc_smd(MB1), the Laski study", study("estimate g = bc_smd(MB1)"), laski, lme(), target=4),

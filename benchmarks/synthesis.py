@@ -10,7 +10,8 @@ SPEC = """synthesis s {
   data { study = study; case = case; estimate = estimate; variance = variance }
   estimate overall = pool()
 }"""
-METAFOR = """fit <- metafor::rma.mv(estimate, variance, random = ~ 1 | study / case, data = d, sparse = TRUE)
+METAFOR = """fit <- metafor::rma.mv(estimate, variance,
+        random = ~ 1 | study / case, data = d, sparse = TRUE)
     clubSandwich::coef_test(fit, vcov = "CR2")"""
 
 

@@ -16,8 +16,8 @@ options schedule(
   missing: optional(rate)
 )
 
-# Lengths with no memory. A mean of 0 s makes episodes instants.
-distribution exponential(mean: pause)
+# Lengths with no memory: an end is equally likely at every moment.
+distribution exponential(mean: duration)
 
 # Lengths that are more regular as `shape` rises above 1.
 distribution gamma(shape: positive, mean: duration)
@@ -25,7 +25,7 @@ distribution gamma(shape: positive, mean: duration)
 # Lengths whose chance of ending rises with time if `shape` is above 1, and falls if below.
 distribution weibull(shape: positive, mean: duration)
 
-# Always the same length.
+# Always the same length. `constant(0 s)` makes episodes instants.
 distribution constant(mean: pause)
 
 # Each length comes from one of `parts`, with the chances in `weights`.

@@ -21,7 +21,7 @@ def from_sentences(reason: str, about: str | None = None) -> Diagnostic:
     """An estimator's reason for failing, whose last sentence is the remedy."""
     cause, _, remedy = reason.removesuffix(".").rpartition(". ")
     if not cause:
-        cause, remedy = remedy, "check the data of this study"
+        cause, remedy = remedy, "check what the study declares, and its data"
     cause, remedy = (text[0].lower() + text[1:] for text in (cause, remedy))
     return error("not-estimable", NOWHERE, f"for {about}, {cause}" if about else cause, remedy)
 

@@ -48,10 +48,7 @@ def diagnose(design: Design, residuals: Floats, maximum: Maximum, least_pivot: F
 def _moderate_pivot(design: Design, residuals: Floats, members: Integers) -> Floats:
     errors = np.full((design.errors.size, len(members)), _MODERATE_CORRELATION)
     errors[: design.errors.by_phase] = 1
-    held = None if design.held is None else select(design.held, members)
-    if held is not None:
-        errors *= 1 - held
     factors = [identity(stage.size)[..., None].repeat(len(members), -1) for stage in design.stages]
     columns, residuals = select(design.columns, members), select(residuals, members)
     solution = solve(design, columns, residuals, Point(errors, factors))
-    return inverse_information(solution.expected, solution.unrestricted, held)[1]
+    return inverse_information(solution.expected, solution.unrestricted)[1]
