@@ -8,12 +8,12 @@ import numpy as np
 
 from sclang import ir
 from sclang.estimators import trends
-from sclang.estimators.arrays import Floats
 from sclang.estimators.estimate import assembled
-from sclang.routines.findings import Answer, Figure, Notes, figure
+from sclang.routines.findings import Answer, Figure, Notes, figures
 from sclang.routines.horizon import Declared, find_horizon
 from sclang.routines.pairs import Pairs, alike
 from sclang.tables.observations import Observations
+from sclang.tables.times import Clock
 
 DEFAULT_VARIANCES = {"log": "poisson", "logit": "binomial"}
 
@@ -60,33 +60,49 @@ def fit(
     family = trends.Family(link, variance)
     timings = {unit: _timing(study, times, fitting) for unit, study in data.splits().items()}
     own = [timings[unit.split] for unit in pairs.units]
+    stretches = [pairs.rows[places] for places in alike(pairs.owners)]
+    # Series that share their schedule are fitted as one batch.
+    schedules: dict[tuple[object, ...], list[int]] = {}
+    for at, (timing, rows) in enumerate(zip(own, stretches, strict=True)):
+        layout = (column[rows].tobytes() for column in (data.time, data.treated, data.observed))
+        schedules.setdefault((timing.clock, timing.elapsed, *layout), []).append(at)
     fits = []
-    for timing, places in zip(own, alike(pairs.owners), strict=True):
-        rows = pairs.rows[places]
-        arrays = timing.occasions(data.time[rows]), data.treated[rows], data.outcomes[rows]
-        fits.append(fitting.fit(*arrays, family, follow_up=timing.elapsed, confidence=confidence))
+    for members in schedules.values():
+        timing, rows = own[members[0]], stretches[members[0]]
+        time = timing.clock.occasions(data.time[rows], np.zeros_like(rows))
+        outcomes = np.hstack([data.outcomes[stretches[at]] for at in members])
+        options = {"follow_up": timing.elapsed, "confidence": confidence}
+        fits.append(
+            (np.array(members), fitting.fit(time, data.treated[rows], outcomes, family, **options))
+        )
 
     def support() -> Iterator[Figure]:
-        for unit, timing, fit in zip(pairs.units, own, fits, strict=True):
-            if times:
-                yield Figure("follow_up", unit, timing.follow_up)
-            yield from (figure(name, unit, estimate) for name, estimate in fit.supporting.items())
+        if times:
+            yield from (
+                Figure("follow_up", *pair) for pair in zip(pairs.units, follow_up, strict=True)
+            )
+        for name in dict.fromkeys(name for _, fit in fits for name in fit.supporting):
+            parts = [
+                (members, fit.supporting[name]) for members, fit in fits if name in fit.supporting
+            ]
+            yield from figures(name, pairs.units, assembled(parts, len(own), 1))
 
-    effects = [(np.array([at]), fit.effect) for at, fit in enumerate(fits)]
+    effects = [(members, fit.effect) for members, fit in fits]
+    follow_up = [timing.follow_up for timing in own]
     return pairs.answer(
-        assembled(effects, len(fits), pairs.batch),
+        assembled(effects, len(own), pairs.batch),
         f"quasi-likelihood, {link} link, {variance} variance, {fitting.method}; "
         f"{100 * confidence:g}% t interval",
         lambda: [timing.notes for timing in own],
         support,
-        follow_up=np.array([timing.follow_up for timing in own]) if times else None,
+        follow_up=np.array(follow_up) if times else None,
     )
 
 
 class _Timing(NamedTuple):
     """`follow_up` is on the study's own time scale, and `elapsed` is the same in occasions."""
 
-    occasions: Callable[[Floats], Floats]
+    clock: Clock
     follow_up: float
     elapsed: float
     notes: Notes
@@ -98,18 +114,15 @@ def _timing(study: Observations, times: Declared | None, fitting: Fitting) -> _T
     if clock.step != 1:
         notes = (f"One occasion is {clock.step:g} on the time scale; trends are per occasion.",)
 
-    def occasions(time: Floats) -> Floats:
-        return clock.occasions(time, np.zeros(len(time), np.intp))
-
     if times is None or not study.treated.any():
-        return _Timing(occasions, 1, 1, notes)
+        return _Timing(clock, 1, 1, notes)
     if (follow_up := times[0]) is not None:
         elapsed = follow_up if fitting.counts_observations else 1 + (follow_up - 1) / clock.step
-        return _Timing(occasions, follow_up, elapsed, notes)
+        return _Timing(clock, follow_up, elapsed, notes)
     horizon = find_horizon(study, times)
     follow_up = horizon.end - horizon.start
     note = (
         f"This is the effect after B - A = {follow_up:g} in treatment (A = {horizon.start:g}, "
         f"B = {horizon.end:g}). Set `follow_up` to choose another time."
     )
-    return _Timing(occasions, follow_up, follow_up / clock.step, (note, *notes))
+    return _Timing(clock, follow_up, follow_up / clock.step, (note, *notes))

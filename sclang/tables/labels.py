@@ -63,7 +63,15 @@ def _as_text(cell: object) -> str:
 
 def read_labels(table: Table, column: ir.Column) -> Labels:
     """Labels are in natural order ("Case 2" before "Case 10"), whatever the order of the rows."""
-    texts, codes = distinct_texts(table.cells(column))
+    cells = table.cells(column)
+    if (
+        cells.dtype.kind in "iu"
+        and cells.min(initial=0) >= 0
+        and not any(map(str.isdigit, table.missing))
+    ):
+        numbers, codes = np.unique(cells, return_inverse=True)
+        return Labels(list(map(str, numbers.tolist())), codes, [])
+    texts, codes = distinct_texts(cells)
     spellings: dict[str, list[int]] = {}
     for at, text in enumerate(texts):
         spellings.setdefault(label_key(text), []).append(at)
