@@ -97,8 +97,9 @@ def _require_roles(
 
 def _role(name: tree.Name, written: tree.Expression, scope: Scope) -> ir.Binding:
     what = f"the role `{name.text}`"
-    if library.word("role", name.text).words("holds") == ["labels"]:
-        value = check_value(written, Type("column"), scope, what)
+    (holds,) = library.word("role", name.text).words("holds")
+    if holds in ("labels", "columns"):
+        value = check_value(written, Type("column", list=holds == "columns"), scope, what)
     else:
         value = _plain_number(written, scope, what)
         if not _has_column(value):

@@ -19,6 +19,8 @@ DIRECTION = Type("one_of", ("increase", "decrease"))
 EXAMPLES = {
     "design": "design multiple_baseline",
     "phases": 'phases { baseline = "A"; treatment = "B" }',
+    "groups": 'groups { control = "waitlist"; treatment = "tutoring" }',
+    "periods": 'periods { before = "fall"; after = "spring" }',
 }
 
 
@@ -33,7 +35,7 @@ def check_study(block: tree.Block, folder: Path, scope: Scope) -> tuple[ir.Study
             owner = library.word("design", fields["design"].name)
     checkers: dict[str, Callable[[Any], object]] = {
         "data": lambda data: check_data(data, owner, folder, scope) if owner else None,
-        "phases": lambda table: _phases(table, scope),
+        **dict.fromkeys(ir.LABELLINGS, lambda table: _labelling(table, scope)),
         "recording": lambda setting: _per_label(setting, Type("recording"), scope),
         "improvement": lambda setting: _per_label(setting, DIRECTION, scope),
         "assignment": lambda setting: _per_label(setting, Type("scheme"), scope),
@@ -90,11 +92,12 @@ def _schedule(table: tree.Table, scope: Scope) -> ir.Call:
     return call
 
 
-def _phases(table: tree.Table, scope: Scope) -> tuple[ir.Binding, ...]:
-    roles = ("baseline", "treatment", "ignore")
+def _labelling(table: tree.Table, scope: Scope) -> tuple[ir.Binding, ...]:
+    keyword = table.keyword.text
+    roles = (*ir.LABELLINGS[keyword], "ignore")
     bindings = []
     labels: list[tuple[str | float, Span]] = []
-    for name, written in named_entries(table.entries, roles, "phase role", scope):
+    for name, written in named_entries(table.entries, roles, f"{keyword[:-1]} role", scope):
         with scope.log.catching():
             listed = check_labels(written, scope, f"`{name.text}`")
             labels += [(label, written.span) for label in listed]
@@ -103,7 +106,7 @@ def _phases(table: tree.Table, scope: Scope) -> tuple[ir.Binding, ...]:
     if len(bindings) < len(table.entries):
         raise SpecError
     if absent := [role for role in roles[:2] if ir.lookup(bindings, role) is None]:
-        raise SpecError(names.missing_entries(table.keyword.span, "phases", absent, '"LABEL"'))
+        raise SpecError(names.missing_entries(table.keyword.span, keyword, absent, '"LABEL"'))
     require_distinct(labels)
     return tuple(sorted(bindings, key=lambda binding: roles.index(binding.name)))
 

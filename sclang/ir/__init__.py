@@ -1,6 +1,15 @@
 """The typed intermediate representation: a checked program as frozen pydantic models."""
 
-from sclang.ir.program import DEFAULT_RECORDING, FORMAT, Axis, Data, Program, Request, Study
+from sclang.ir.program import (
+    DEFAULT_RECORDING,
+    FORMAT,
+    LABELLINGS,
+    Axis,
+    Data,
+    Program,
+    Request,
+    Study,
+)
 from sclang.ir.values import (
     Assumption,
     Binding,
@@ -27,6 +36,7 @@ from sclang.ir.values import (
 __all__ = [
     "DEFAULT_RECORDING",
     "FORMAT",
+    "LABELLINGS",
     "Assumption",
     "Axis",
     "Binding",

@@ -18,6 +18,12 @@ from sclang.ir.values import (
 FORMAT: Final = 1
 DEFAULT_RECORDING = Call(kind="recording", name="score")
 SIMULATED_ROLES = ("case", "time", "phase", "outcome")
+# The statements that sort a column's labels into two sides. Each may also `ignore` some.
+LABELLINGS = {
+    "phases": ("baseline", "treatment"),
+    "groups": ("control", "treatment"),
+    "periods": ("before", "after"),
+}
 
 
 class Data(Node):
@@ -52,13 +58,15 @@ class Request(Node):
 
 
 class Study(Node):
-    """A `study` or a `synthesis`. Each role in `phases` is bound to a list of labels."""
+    """A `study` or a `synthesis`. Each role in a labelling is bound to a list of labels."""
 
     name: str
     keyword: Literal["study", "synthesis"] = "study"
     design: Call | None = None
     data: Data | None = None
     phases: tuple[Binding, ...] = ()
+    groups: tuple[Binding, ...] = ()
+    periods: tuple[Binding, ...] = ()
     recording: Call | Choice | None = None
     improvement: Value = None
     assignment: Call | Choice | None = None

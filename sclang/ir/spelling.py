@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from sclang.ir import values as ir
-from sclang.ir.program import Program, Request, Study
+from sclang.ir.program import LABELLINGS, Program, Request, Study
 
 
 def spell(value: object) -> str:
@@ -132,9 +132,10 @@ def _study_lines(study: Study) -> Iterator[str]:
         yield " ".join(filter(None, ["data", data.file and f'"{data.file}"'])) + (
             f" {{ {'; '.join(parts)} }}"
         )
-    if study.phases:
-        roles = "; ".join(f"{role.name} = {_spell_label(role.value)}" for role in study.phases)
-        yield f"phases {{ {roles} }}"
+    for keyword in LABELLINGS:
+        if roles := getattr(study, keyword):
+            sides = "; ".join(f"{role.name} = {_spell_label(role.value)}" for role in roles)
+            yield f"{keyword} {{ {sides} }}"
     for keyword in ("recording", "improvement", "assignment"):
         if (value := getattr(study, keyword)) is not None:
             yield f"{keyword} {spell(value)}"

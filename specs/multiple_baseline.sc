@@ -1,0 +1,11 @@
+# Words read correctly per minute by six pupils. The data are simulated.
+study reading {
+  design multiple_baseline
+  data "reading_simulated.csv" { case = case; time = time; phase = phase; outcome = outcome }
+  phases { baseline = "baseline"; treatment = "treatment" }
+  improvement increase
+  times { A = 4; B = 12 }
+
+  estimate g = bc_smd(MB3)
+  estimate overlap = nap()
+}
