@@ -20,21 +20,11 @@ _AT_ONE = 1e-6
 _STUCK_NEAR_ONE = 1e-3
 
 
-def inverse_information(
-    information: Floats, reference: Floats, held: Floats | None
-) -> tuple[Floats, Floats]:
-    """The inverse, and the least pivot as a share of its `reference`.
-
-    A correlation that is held at zero gets no variance.
-    """
+def inverse_information(information: Floats, reference: Floats) -> tuple[Floats, Floats]:
+    """The inverse, and the least pivot as a share of its `reference`."""
     scale = 1 / np.sqrt(reference)
-    if held is not None:
-        scale[len(held), held[-1] > 0] = 0
     scale = scale[:, None] * scale
-    scaled = information * scale
-    if held is not None:
-        scaled[len(held), len(held)] += held[-1]
-    inverse, pivots = invert(scaled)
+    inverse, pivots = invert(information * scale)
     return inverse * scale, pivots.min(axis=0)
 
 
@@ -58,10 +48,7 @@ def diagnose(design: Design, residuals: Floats, maximum: Maximum, least_pivot: F
 def _moderate_pivot(design: Design, residuals: Floats, members: Integers) -> Floats:
     errors = np.full((design.errors.size, len(members)), _MODERATE_CORRELATION)
     errors[: design.errors.by_phase] = 1
-    held = None if design.held is None else select(design.held, members)
-    if held is not None:
-        errors *= 1 - held
     factors = [identity(stage.size)[..., None].repeat(len(members), -1) for stage in design.stages]
     columns, residuals = select(design.columns, members), select(residuals, members)
     solution = solve(design, columns, residuals, Point(errors, factors))
-    return inverse_information(solution.expected, solution.unrestricted, held)[1]
+    return inverse_information(solution.expected, solution.unrestricted)[1]
