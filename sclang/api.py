@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sclang.checker.folders import Folder
 from sclang.checker.program import Checked, check_program
 from sclang.checker.sources import read_spec
 from sclang.diagnostics import Diagnostic, Log, Span, SpecError
@@ -28,7 +29,7 @@ Tables = Mapping[str, Any]
 class Program:
     """A checked spec. It holds no data, and can be run any number of times."""
 
-    def __init__(self, checked: Checked, folder: Path | None) -> None:
+    def __init__(self, checked: Checked, folder: Folder | None) -> None:
         self.ir, self.diagnostics = checked.program, checked.diagnostics
         self._texts, self._folder = checked.texts, folder
 
@@ -42,7 +43,7 @@ class Program:
         if self._folder is None:
             return []
         tables = [study.data.file for study in self.ir.studies if study.data]
-        return [*map(Path, self._texts), *(self._folder / file for file in tables if file)]
+        return [*map(Path, self._texts), *(self._folder.path / file for file in tables if file)]
 
     def run(
         self,
@@ -113,21 +114,31 @@ class Program:
         return tuple(found.quoting(self._texts) for found in log.diagnostics)
 
 
-def load(path: str | PathLike[str]) -> Program:
-    """Reads and checks a spec file. Raises `SpecError` with every independent mistake in it."""
-    return _sound(_read(Path(path)))
+def load(path: str | PathLike[str], *, confine: bool = False) -> Program:
+    """Reads and checks a spec file. Raises `SpecError` with every independent mistake in it.
+
+    With `confine`, `data` and `use` reach only files in and below the spec's folder.
+    """
+    return _sound(_read(Path(path), confine))
 
 
-def compile(text: str, folder: str | PathLike[str] | None = None) -> Program:
-    """Checks a spec's text. Its paths start from `folder`; without one it opens no files."""
-    root = None if folder is None else Path(folder)
+def compile(
+    text: str, folder: str | PathLike[str] | None = None, *, confine: bool = True
+) -> Program:
+    """Checks a spec's text. Its paths start from `folder`; without one it opens no files.
+
+    Unless `confine` is false, they cannot lead out of the folder.
+    """
+    root = None if folder is None else Folder(Path(folder), confine)
     return _sound(Program(check_program(plain_lines(text), "<spec>", root), root))
 
 
-def check(path: str | PathLike[str], data: Tables | None = None) -> tuple[Diagnostic, ...]:
+def check(
+    path: str | PathLike[str], data: Tables | None = None, *, confine: bool = False
+) -> tuple[Diagnostic, ...]:
     """Every diagnostic of a spec file, and of the data of each study that is soundly described."""
     try:
-        program = _read(Path(path))
+        program = _read(Path(path), confine)
     except SpecError as problem:
         return problem.diagnostics
     if _has_errors(program):
@@ -136,9 +147,14 @@ def check(path: str | PathLike[str], data: Tables | None = None) -> tuple[Diagno
     return program.check(data)
 
 
-def _read(path: Path) -> Program:
-    text = read_spec(path, Span(str(path)))
-    return Program(check_program(text, str(path), path.parent), path.parent)
+def draft(text: str, path: Path, confine: bool = False) -> Program:
+    """The sound parts of a spec that belongs at `path`, with the diagnostics of the rest."""
+    folder = Folder(path.parent, confine)
+    return Program(check_program(text, str(path), folder), folder)
+
+
+def _read(path: Path, confine: bool) -> Program:
+    return draft(read_spec(path, Span(str(path))), path, confine)
 
 
 def _has_errors(program: Program) -> bool:

@@ -22,7 +22,7 @@ class Finished(NamedTuple):
 
 def run(text, folder=SPECS, **tables):
     """The results of a spec's text. Keywords give tables by study name."""
-    return sclang.compile(text, folder).run(tables)
+    return sclang.compile(text, folder, confine=False).run(tables)
 
 
 def refusal(text, folder=SPECS, **tables):

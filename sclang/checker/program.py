@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sclang import ir
 from sclang.checker.axes import check_axes
 from sclang.checker.claims import check_assume
+from sclang.checker.folders import Folder
 from sclang.checker.models import check_model
 from sclang.checker.requests import check_request
 from sclang.checker.scope import Checking, Scope
@@ -26,7 +27,7 @@ class Checked(NamedTuple):
     texts: dict[str, str]
 
 
-def check_program(text: str, name: str, folder: Path | None) -> Checked:
+def check_program(text: str, name: str, folder: Folder | None) -> Checked:
     checking = Checking()
     specs = SpecFiles(checking, folder)
     specs.add(text, name, Path(), (Path(name).resolve(),))

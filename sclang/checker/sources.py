@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from sclang.checker.folders import Folder
 from sclang.checker.scope import LONGEST_CHAIN, Checking, Scope
 from sclang.diagnostics import Span, SpecError, names, syntax
 from sclang.files import read_text
@@ -30,7 +31,7 @@ def read_spec(path: Path, span: Span) -> str:
 class SpecFiles:
     """`files` ends with the main spec. `texts` lets diagnostics quote their lines."""
 
-    def __init__(self, checking: Checking, root: Path | None) -> None:
+    def __init__(self, checking: Checking, root: Folder | None) -> None:
         self.files: list[SpecFile] = []
         self.texts: dict[str, str] = {}
         self._checking = checking
@@ -55,7 +56,7 @@ class SpecFiles:
             reason = "text that is compiled without a folder reads no files"
             raise SpecError(syntax.unreadable_spec(written.span, written.value, reason))
         relative = folder / portable_path(written.value)
-        path = self._root / relative
+        path = self._root.locate(relative, written.span)
         text = read_spec(path, written.span)
         identity = path.resolve()
         if identity in users:

@@ -51,5 +51,14 @@ def unreadable_spec(span: Span, path: str, reason: str) -> Diagnostic:
     )
 
 
+def outside_folder(span: Span, path: str) -> Diagnostic:
+    return error(
+        "outside-folder",
+        span,
+        f"{path} lies outside the one folder that this spec may read",
+        "put the file beside the spec, and give its name alone",
+    )
+
+
 def past_limit(span: Span, what: str, limit: str, remedy: str) -> Diagnostic:
     return error("past-limit", span, f"{what} is past the limit of {limit}", remedy)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sclang import ir
+from sclang.checker.folders import Folder
 from sclang.diagnostics import NOWHERE, SpecError, data, names
 from sclang.tables.delimited import read_delimited
 from sclang.tables.expressions import columns_in
@@ -16,7 +17,9 @@ from sclang.tables.table import Table
 class Sources:
     """`given` maps a study's name to a table or a path. Without a `folder`, the spec opens none."""
 
-    def __init__(self, program: ir.Program, folder: Path | None, given: Mapping[str, Any]) -> None:
+    def __init__(
+        self, program: ir.Program, folder: Folder | None, given: Mapping[str, Any]
+    ) -> None:
         self._studies = {study.name: study for study in program.studies if study.data}
         self._folder, self._given = folder, given
         if unknown := [name for name in given if name not in self._studies]:
@@ -32,7 +35,7 @@ class Sources:
                 raise SpecError(data.no_table(study.data.span, name))
             if self._folder is None:
                 raise SpecError(data.no_folder(study.data.span, name))
-            source = self._folder / study.data.file
+            source = self._folder.locate(study.data.file, study.data.span)
         try:
             if isinstance(source, str | PathLike):
                 described = study.model_copy(update={"requests": ()})
