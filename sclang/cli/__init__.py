@@ -3,10 +3,10 @@
 import gc
 import os
 import sys
+from importlib import import_module
 from typing import NoReturn
 
 from sclang.cli.arguments import parse_arguments
-from sclang.cli.commands import COMMANDS
 
 INTERRUPTED = 130
 
@@ -34,4 +34,5 @@ def main() -> NoReturn:
 def execute(words: list[str]) -> int:
     """0 for success, and 1 for an error in the spec or data. Wrong usage exits with 2."""
     options = parse_arguments(words)
-    return COMMANDS[options.command](options)
+    module, function = options.handler.split(".")
+    return getattr(import_module(f"sclang.cli.{module}"), function)(options)

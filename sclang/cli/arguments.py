@@ -12,7 +12,7 @@ MOST_WORKERS = 256
 def parse_arguments(words: list[str]) -> argparse.Namespace:
     parser = _parser()
     options = parser.parse_args(words)
-    if options.format is None:
+    if getattr(options, "format", "") is None:
         suffix = options.output.suffix.lower() if options.output else ""
         options.format = SUFFIXES.get(suffix) if suffix else options.formats[0]
         if options.format not in options.formats:
@@ -34,18 +34,25 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    _add_running(commands)
+    _add_authoring(commands)
+    return parser
 
+
+def _add_running(commands: Any) -> None:
     def command(name: str, purpose: str, formats: tuple[str, ...]) -> argparse.ArgumentParser:
         own = commands.add_parser(name, help=purpose, description=purpose)
         own.add_argument("spec", type=Path, metavar="SPEC", help="the .sc file")
         own.add_argument("--format", choices=formats, help="by default, as --output's suffix says")
         if name != "check":
             own.add_argument("--output", "-o", type=Path, metavar="FILE", help="write to this file")
-        own.set_defaults(formats=formats, output=None)
+        function = "compile_spec" if name == "compile" else name
+        own.set_defaults(formats=formats, output=None, handler=f"commands.{function}")
         return own
 
     run = command("run", "compute every result of a spec", ("text", "json", "csv"))
     run.add_argument("--details", action="store_true", help="also show each case's supporting rows")
+    run.add_argument("--watch", action="store_true", help="run again when the spec or data change")
     where = run.add_mutually_exclusive_group()
     where.add_argument(
         "--workers",
@@ -75,7 +82,23 @@ def _parser() -> argparse.ArgumentParser:
     compile_.add_argument(
         "--emit", choices=("ir", "plan"), default="ir", help="the checked program, or its steps"
     )
-    return parser
+
+
+def _add_authoring(commands: Any) -> None:
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        own = commands.add_parser(name, help=purpose, description=purpose)
+        own.set_defaults(handler=f"authoring.{name}")
+        return own
+
+    explain = command("explain", "say what a word, a diagnostic code or a whole spec means")
+    explain.add_argument("subject", metavar="NAME|SPEC")
+    fmt = command("fmt", "lay specs out evenly, in place")
+    fmt.add_argument("specs", type=Path, nargs="+", metavar="SPEC")
+    fmt.add_argument(
+        "--check", action="store_true", help="change nothing; fail if one would change"
+    )
+    lsp = command("lsp", "serve an editor, over standard input and output")
+    lsp.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)  # Editors pass it.
 
 
 def _whole(least: int, most: int) -> Callable[[str], int]:

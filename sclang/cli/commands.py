@@ -8,14 +8,21 @@ from pathlib import Path
 
 import sclang
 from sclang import Diagnostic, Results, SpecError
-from sclang.cli.output import require_writable, write_file
+from sclang.cli.output import complain, require_writable, write_file
 from sclang.cli.workers import ProgressBar, executor
-from sclang.diagnostics.phrases import counted
 from sclang.ir.spelling import spell_program
 from sclang.report.data_formats import columns_to_csv
 
 
 def run(options: Namespace) -> int:
+    if options.watch:
+        from sclang.cli.watching import watch
+
+        watch(options.spec, options.data.values(), lambda: _run_once(options))
+    return _run_once(options)
+
+
+def _run_once(options: Namespace) -> int:
     try:
         program = sclang.load(options.spec)
     except SpecError:
@@ -32,7 +39,7 @@ def run(options: Namespace) -> int:
     except SpecError as problem:
         return _fail(problem.diagnostics, options)
     if options.format != "json" or options.output:
-        _complain(results.diagnostics)
+        complain(results.diagnostics)
     return int(results.failed)
 
 
@@ -49,7 +56,7 @@ def check(options: Namespace) -> int:
     if options.format == "json":
         sys.stdout.write(results.to_json())
     else:
-        _complain(found)
+        complain(found)
         if not results.failed:
             print(f"{options.spec}: no errors")
     return int(results.failed)
@@ -68,7 +75,7 @@ def compile_spec(options: Namespace) -> int:
         _emit(renderers[options.emit, options.format](), options)
     except SpecError as problem:
         return _fail(problem.diagnostics, options)
-    _complain(program.diagnostics)
+    complain(program.diagnostics)
     return 0
 
 
@@ -100,22 +107,5 @@ def _fail(diagnostics: Sequence[Diagnostic], options: Namespace) -> int:
     if options.format == "json":
         sys.stdout.write(Results((), diagnostics, {}).to_json())
     if options.format != "json" or options.output:
-        _complain(diagnostics)
+        complain(diagnostics)
     return 1
-
-
-def _complain(diagnostics: Sequence[Diagnostic]) -> None:
-    sys.stdout.flush()
-    for found in diagnostics:
-        print(f"\n{found}", file=sys.stderr)
-    severities = [found.severity for found in diagnostics]
-    if counts := [counted(severities.count(kind), kind) for kind in sorted(set(severities))]:
-        print(f"\n{' and '.join(counts)}.", file=sys.stderr)
-
-
-COMMANDS: dict[str, Callable[[Namespace], int]] = {
-    "run": run,
-    "check": check,
-    "compile": compile_spec,
-    "simulate": simulate,
-}

@@ -1,11 +1,22 @@
-"""Writes an output file whole or not at all, and never over an input."""
+"""Where a command's words go. A file is written whole or not at all, and never over an input."""
 
 import os
 import shutil
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from sclang.diagnostics import SpecError, data
+from sclang.diagnostics import Diagnostic, SpecError, data
+from sclang.diagnostics.phrases import counted
+
+
+def complain(diagnostics: Sequence[Diagnostic]) -> None:
+    sys.stdout.flush()
+    for found in diagnostics:
+        print(f"\n{found}", file=sys.stderr)
+    severities = [found.severity for found in diagnostics]
+    if counts := [counted(severities.count(kind), kind) for kind in sorted(set(severities))]:
+        print(f"\n{' and '.join(counts)}.", file=sys.stderr)
 
 
 def require_writable(path: Path, inputs: Iterable[Path]) -> None:

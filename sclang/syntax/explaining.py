@@ -6,9 +6,9 @@ from lark import UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from sclang.diagnostics import Diagnostic, Span, syntax
 from sclang.diagnostics.phrases import code_list, near_spelling
-from sclang.syntax.grammar import lark_parser
+from sclang.syntax.grammar import STATEMENT_TERMINALS, words_of
 
-_EXAMPLES = {
+EXAMPLES = {
     "use": 'use "other.sc"',
     "let": "let shortest = 10 s",
     "study": "study reading { ... }",
@@ -17,6 +17,14 @@ _EXAMPLES = {
     "data": 'data "file.csv" { case = child; time = session; phase = phase; outcome = score }',
     "where": 'where measure == "writing"',
     "phases": 'phases { baseline = "A"; treatment = "B" }',
+    "groups": 'groups { control = "waitlist"; treatment = "tutoring" }',
+    "periods": 'periods { before = "fall"; after = "spring" }',
+    "assignment": "assignment alternation(max_run = 2)",
+    "variances": "variances { classroom = 0.11; rater = 0.12 }",
+    "schedule": "schedule { sessions = 16; starts = [4, 7, 10, 13] }",
+    "population": "population { treatment = 1; var(level) = 0.4; var(error) = 0.6 }",
+    "given": "estimate r = log_prevalence_ratio() given mean_duration >= 10 s",
+    "over": "sensitivity horizon = g over B in 3..9, model in [MB3, MB4]",
     "recording": "recording continuous(scale = percent)",
     "improvement": "improvement decrease",
     "times": "times { A = 2; B = 9 }",
@@ -30,10 +38,6 @@ _EXAMPLES = {
     "sensitivity": "sensitivity horizon = g over B in 3..9",
     "power": "power p = simulate(g, replicates = 5000)",
 }
-_STATEMENT_WORDS = (
-    *("BLOCK", "SETTING", "DATA", "TABLE", "RESULT", "CLAUSE"),
-    *("_USE", "_LET", "_MODEL", "_ASSUME"),
-)
 _SIGNS = {
     "EQUAL": "`=`",
     "LBRACE": "`{`",
@@ -56,7 +60,7 @@ def explain(problem: UnexpectedInput, text: str, start: int, at: int, file: str)
     assert isinstance(problem, UnexpectedToken | UnexpectedCharacters)
     expected = set(problem.interactive_parser.accepts())  # type: ignore[no-untyped-call]
     found = {"": "the end of the file", "\n": "the end of the line"}.get(word, f"`{word}`")
-    if keywords := _keywords(expected):
+    if keywords := words_of(*(name for name in STATEMENT_TERMINALS if name in expected)):
         return syntax.unexpected(span, found, "a statement", _statement_help(word, keywords))
     before = text[start:at].strip()
     return syntax.unexpected(span, found, _wanted(expected), _remedy(before, word, expected))
@@ -67,11 +71,6 @@ def _word_at(text: str, position: int) -> str:
     return match[0][:40] if match else ""
 
 
-def _keywords(expected: set[str]) -> list[str]:
-    terminals = [lark_parser().get_terminal(name) for name in _STATEMENT_WORDS if name in expected]
-    return [word for t in terminals for word in re.findall(r"[a-z]{2,}", t.pattern.value)]
-
-
 def _statement_help(word: str, keywords: list[str]) -> str:
     if word == "{":
         return "put the `{` on the same line as the statement that it opens"
@@ -79,7 +78,7 @@ def _statement_help(word: str, keywords: list[str]) -> str:
         return "keep a statement on one line; lines may break only inside ( ) and [ ]"
     if word == "study" and "data" in keywords:
         return "close the study above with `}` before starting another"
-    if word in _EXAMPLES and "study" in keywords:
+    if word in EXAMPLES and "study" in keywords:
         return f"`{word}` belongs inside a study, as in `study reading {{ ... }}`"
     if near := near_spelling(word, keywords):
         return f"did you mean `{near}`?"
@@ -109,10 +108,10 @@ def _remedy(before: str, word: str, expected: set[str]) -> str:
         if "UNIT" in expected:
             return "separate statements with `;`, and write decimals with a point, as in `0.5`"
         return "separate statements with `;` or a new line; a list goes in brackets, [a, b]"
-    if word[:1].isalnum() and {"LPAR", "_SEP"} <= expected and keyword not in _EXAMPLES:
+    if word[:1].isalnum() and {"LPAR", "_SEP"} <= expected and keyword not in EXAMPLES:
         return (
             "end each entry with `;` or a new line; a column name with spaces goes in `backticks`"
         )
-    if keyword in _EXAMPLES and not before.startswith(f"{keyword} ="):
-        return f"write it like this: {_EXAMPLES[keyword]}"
+    if keyword in EXAMPLES and not before.startswith(f"{keyword} ="):
+        return f"write it like this: {EXAMPLES[keyword]}"
     return "write each entry as `name = value`, and end it with `;` or a new line"

@@ -12,6 +12,11 @@ from zlib import crc32
 from lark import Lark, Token
 from lark.lark import PostLex
 
+STATEMENT_TERMINALS = (
+    *("BLOCK", "SETTING", "DATA", "TABLE", "RESULT", "CLAUSE"),
+    *("_USE", "_LET", "_MODEL", "_ASSUME"),
+)
+
 
 class BracketedLines(PostLex):
     """Lets lines break inside ( ) and [ ]."""
@@ -36,6 +41,19 @@ def lark_parser() -> Lark:
         propagate_positions=True,
         cache=_private_cache(grammar) or False,
     )
+
+
+def pattern_of(terminal: str) -> str:
+    """A terminal's regular expression, with no group that captures."""
+    return re.sub(
+        r"(?<!\\)\((?![?\]])", "(?:", lark_parser().get_terminal(terminal).pattern.to_regexp()
+    )
+
+
+def words_of(*terminals: str) -> list[str]:
+    """The keywords that these terminals stand for."""
+    spelt = (pattern_of(terminal).partition("\\b")[0] for terminal in terminals)
+    return [word for pattern in spelt for word in re.findall("[a-z]+", pattern)]
 
 
 def _private_cache(grammar: str) -> str | None:

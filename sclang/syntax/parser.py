@@ -23,6 +23,7 @@ def parse(text: str, file: str) -> tuple[tree.Statement, ...]:
         limit = f"{MOST_CHARACTERS:,} characters"
         raise SpecError(syntax.past_limit(Span(file), "the spec", limit, "split it, with `use`"))
     found: list[Diagnostic] = []
+    written = text
     while len(found) < MOST_SYNTAX_ERRORS:
         try:
             parsed = lark_parser().parse(text)
@@ -44,7 +45,7 @@ def parse(text: str, file: str) -> tuple[tree.Statement, ...]:
             statements = TreeBuilder(file).transform(parsed)
             _refuse_deep_nesting(statements, file)
             return statements
-    raise SpecError(*found)
+    raise SpecError(*(diagnostic.quoting({file: written}) for diagnostic in found))
 
 
 def _statement_around(text: str, position: int) -> tuple[int, int, int | None]:

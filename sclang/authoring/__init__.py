@@ -1,0 +1,1 @@
+"""Tools for writing specs: drafts, explanations, layout, colours and a language server."""

@@ -1,0 +1,1 @@
+"""The language server: `sclang lsp`. Only `protocol` knows of pygls."""
