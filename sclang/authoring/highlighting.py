@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 from sclang.syntax.grammar import STATEMENT_TERMINALS, pattern_of, words_of
 
-WORD_OPERATORS = ("_GIVEN", "_OVER", "_STEP", "_BY", "IN", "AND", "OR", "WITHIN")
+# These terminals look ahead for themselves. An infix is a keyword only between two values.
+SELF_EVIDENT = ("_BY", "NOT_IN", "NOT")
+INFIXES = ("_GIVEN", "_OVER", "_STEP", "IN", "AND", "OR", "WITHIN")
 SIGNS = ("COMPARE", "PLUS", "MINUS", "STAR", "SLASH", "COLON", "CARET", "EQUAL", "QMARK", "RANGE")
 
 SCOPES = {
@@ -35,7 +37,7 @@ class Rule(NamedTuple):
 def rules() -> list[Rule]:
     """The first that matches wins. No word is reserved, so a keyword is known by its place."""
     statements = "|".join(words_of(*STATEMENT_TERMINALS, "WHERE"))
-    infixes = "|".join(words_of(*WORD_OPERATORS))
+    infixes = "|".join(words_of(*INFIXES))
     signs = "|".join(map(pattern_of, SIGNS))
     number, unit, name = (pattern_of(terminal) for terminal in ("NUMBER", "UNIT", "NAME"))
     return [
@@ -48,8 +50,11 @@ def rules() -> list[Rule]:
         ),
         Rule(rf"({number})([ \t]*)({unit})", ("number", "space", "unit")),
         Rule(f"({number})", ("number",)),
-        Rule(rf"(?<=[\w`\")\]%?])([ \t]+)({infixes})\b(?=[ \t]*[^\s=;,)\]}}])", ("space", "word")),
-        Rule(f"({pattern_of('NOT_IN')}|{pattern_of('NOT')})", ("word",)),
+        Rule(
+            rf"(?<=[\w`\")\]%?])([ \t]+)({infixes})\b(?=[ \t]*[^\s=;,)\]}}])([ \t]*)",
+            ("space", "word", "space"),
+        ),
+        Rule(f"({'|'.join(map(pattern_of, SELF_EVIDENT))})", ("word",)),
         Rule(rf"({name})(?=[ \t]*\()", ("function",)),
         Rule(f"({name})", ("name",)),
         Rule(f"({signs})", ("operator",)),

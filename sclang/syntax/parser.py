@@ -30,6 +30,10 @@ def parse(text: str, file: str) -> tuple[tree.Statement, ...]:
         except UnexpectedInput as problem:
             at_end = isinstance(problem, UnexpectedToken) and problem.token.type == "$END"
             position = len(text) if at_end else problem.pos_in_stream or 0
+            if curly := _curly_closing_quote(text, position):
+                found.append(syntax.stray_character(_span_at(text, curly, file), text[curly]))
+                text = f'{text[:curly]}"{text[curly + 1 :]}'
+                continue
             start, end, opener = _statement_around(text, position)
             if opener is None:
                 found.append(explain(problem, text, start, position, file))
@@ -46,6 +50,14 @@ def parse(text: str, file: str) -> tuple[tree.Statement, ...]:
             _refuse_deep_nesting(statements, file)
             return statements
     raise SpecError(*(diagnostic.quoting({file: written}) for diagnostic in found))
+
+
+def _curly_closing_quote(text: str, position: int) -> int | None:
+    """Word curls the quote that is retyped, and the text then runs on past its end."""
+    start = text.rfind("\n", 0, position) + 1
+    line = text[start:].partition("\n")[0]
+    match = re.search('"[^"\u201c\u201d]*[\u201c\u201d]', line)
+    return start + match.end() - 1 if match and line.count('"') % 2 else None
 
 
 def _statement_around(text: str, position: int) -> tuple[int, int, int | None]:

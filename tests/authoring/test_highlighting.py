@@ -7,7 +7,7 @@ import pytest
 from pygments.lexers import get_lexer_by_name
 
 from sclang.authoring.formatting import tokens_of
-from sclang.authoring.highlighting import SCOPES, SIGNS, WORD_OPERATORS, textmate_grammar
+from sclang.authoring.highlighting import INFIXES, SCOPES, SELF_EVIDENT, SIGNS, textmate_grammar
 from sclang.authoring.pygments_lexer import TOKENS
 from sclang.syntax.grammar import STATEMENT_TERMINALS, lark_parser
 from tests.corpus import TEXTS
@@ -15,7 +15,7 @@ from tests.running import ROOT
 
 CATEGORIES = {
     **dict.fromkeys((*STATEMENT_TERMINALS, "WHERE"), "keyword"),
-    **dict.fromkeys((*WORD_OPERATORS, "NOT", "NOT_IN"), "word"),
+    **dict.fromkeys((*INFIXES, *SELF_EVIDENT), "word"),
     **dict.fromkeys((*SIGNS, "RANGE"), "operator"),
     **dict.fromkeys(("NAME", "QUOTED_NAME"), "name"),
     **dict.fromkeys(
