@@ -4,7 +4,8 @@ from pathlib import Path
 
 import charset_normalizer
 
-# Left open, detection takes short Western files for Central European ones.
+# Left open, detection takes short Western files for Central European ones. These are in
+# order of preference: by its own ranking it may take a lone UTF-8 sign for three letters.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -15,9 +16,9 @@ def read_text(path: Path, most_bytes: int) -> str:
     if path.stat().st_size > most_bytes:
         raise OSError(f"it is larger than the limit of {most_bytes // 10**6} MB")
     matches = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=1)
-    if (match := matches.best()) is None:
+    if not matches:
         raise OSError("it is not a text file")
-    return plain_lines(str(match))
+    return plain_lines(str(min(matches, key=lambda match: ENCODINGS.index(match.encoding))))
 
 
 def plain_lines(text: str) -> str:
