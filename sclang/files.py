@@ -1,5 +1,6 @@
 """Files to text, for specs and tables alike."""
 
+from math import inf
 from pathlib import Path
 
 import charset_normalizer
@@ -15,7 +16,9 @@ def read_text(path: Path, most_bytes: int) -> str:
         raise OSError("it is a folder" if path.is_dir() else "there is no such file")
     if path.stat().st_size > most_bytes:
         raise OSError(f"it is larger than the limit of {most_bytes // 10**6} MB")
-    matches = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=1)
+    matches = charset_normalizer.from_bytes(
+        path.read_bytes(), cp_isolation=ENCODINGS, threshold=inf
+    )
     if not matches:
         raise OSError("it is not a text file")
     return plain_lines(str(min(matches, key=lambda match: ENCODINGS.index(match.encoding))))
