@@ -109,7 +109,7 @@ def test_the_classroom_data_give_table_2():
         "residual": {"segment", "rater:segment"},
     }
     assert [a.term for a in model.absorbed if a.reason == "nearly"] == ["rater:day"]
-    assert "12 of 1,067" in model.absorbed[0].sentence
+    assert "12 of 1,067" in model.sentences("nearly")[0]
     greedy = ["class", "rater", "class:day", "day:rater:class"]
     assert confounded_pairs(cells, greedy) == [("class:day", "class:rater:day")]
     with pytest.raises(ReliabilityError, match="class:day and class:rater:day"):

@@ -9,10 +9,11 @@ from scipy import special
 
 from sclang.estimators.estimate import Estimate
 from sclang.estimators.reliability.components import given_variances
+from sclang.estimators.reliability.decision import Measurement
 from sclang.estimators.reliability.plans import Plan, Sparse
 from sclang.estimators.reliability.terms import Design, Facet
 from sclang.estimators.trials.designs import ClusterTrial, MultisiteTrial, TrialError
-from sclang.estimators.trials.optimum import Costs, Measurement, cheapest_plan, strongest_plan
+from sclang.estimators.trials.optimum import Costs, cheapest_plan, strongest_plan
 from sclang.estimators.trials.power import (
     UnreachableError,
     power,

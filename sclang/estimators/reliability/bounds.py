@@ -1,11 +1,11 @@
 """Sharp bounds on a ratio of two sums of variances, by linear programming."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from sclang.estimators.arrays import Floats
+from sclang.estimators.arrays import Floats, Mask
 from sclang.estimators.reliability.components import Claim, Components, written_sum
 from sclang.estimators.reliability.terms import ReliabilityError, listed
 
@@ -44,23 +44,29 @@ class Region:
 
     def extreme(self, part: Floats, whole: Floats, sign: int) -> Extreme:
         """The least (`sign` 1) or greatest (-1) value of part / whole."""
-        result = self._programme(part, whole, sign, self._limits)
-        if not result.success:
+        solution = self._programme(part, whole, sign, self._limits)
+        if solution is None:
             raise ReliabilityError("The variances that matter here are all zero: 0/0 has no value.")
-        variances = np.maximum(result.x[:-1], 0)
+        variances = solution[:-1]
         return Extreme(float(np.clip(part @ variances / (whole @ variances), 0, 1)), variances)
+
+    def span(self, weights: Floats) -> tuple[float, float]:
+        """The least and the greatest value of a sum of variances, with no weight negative."""
+        ends = [_linprog(s * weights, self._rows, self._limits, self._equal) for s in (1, -1)]
+        low, high = (np.inf if x is None else float(weights @ x * self._scale) for x in ends)
+        return (low, low) if high - low < _ROUNDING * self._scale else (low, high)
 
     def response(self, part: Floats, whole: Floats, sign: int) -> tuple[Floats, Floats] | None:
         """The variances at a bound and their slopes (term, sum); None if they are infinite."""
         # A sum of zero does not show which of its terms would take up an increase.
         limits = self._limits.copy()
         limits[: len(self._values)][self._values == 0] = _NUDGE
-        result = self._programme(part, whole, sign, limits)
-        if not result.success:
-            result = self._programme(part, whole, sign, limits := self._limits)
-        if result.x[-1] < _ROUNDING:
+        solution = self._programme(part, whole, sign, limits)
+        if solution is None:
+            solution = self._programme(part, whole, sign, limits := self._limits)
+        if solution is None or solution[-1] < _ROUNDING:
             return None
-        variances = result.x[:-1] / result.x[-1]
+        variances = solution[:-1] / solution[-1]
         binding = self._equal | (np.abs(self._rows @ variances - limits) < _ROUNDING)
         free = variances > _ROUNDING
         slopes = np.zeros((len(variances), len(self._values)))
@@ -68,7 +74,7 @@ class Region:
         variances += slopes @ (self._limits - limits)[: len(self._values)]
         return variances * self._scale, slopes
 
-    def _programme(self, part: Floats, whole: Floats, sign: int, limits: Floats) -> Any:
+    def _programme(self, part: Floats, whole: Floats, sign: int, limits: Floats) -> Floats | None:
         # Charnes and Cooper: rescale the variances so that the whole is 1; the scale comes last.
         rows = np.vstack([np.column_stack([self._rows, -limits]), np.append(whole, 0)])
         right = np.append(np.zeros(len(limits)), 1)
@@ -76,9 +82,7 @@ class Region:
 
     def _feasible(self, kept: list[int]) -> bool:
         costs = np.zeros(self._rows.shape[1])
-        return bool(
-            _linprog(costs, self._rows[kept], self._limits[kept], self._equal[kept]).success
-        )
+        return _linprog(costs, self._rows[kept], self._limits[kept], self._equal[kept]) is not None
 
     def _contradiction(self) -> ContradictionError:
         """Name a set of statements that conflict, none of which can be spared."""
@@ -100,10 +104,18 @@ class Region:
         )
 
 
-def _linprog(costs: Floats, rows: Floats, right: Floats, equal: Any) -> Any:
+def _linprog(costs: Floats, rows: Floats, right: Floats, equal: Mask) -> Floats | None:
+    """The cheapest solution with nothing negative, if there is one."""
+    # Most claims leave no choice, and then the solver, slow to import and to start, is spared.
+    if np.count_nonzero(equal) >= len(costs):
+        only, _, rank, _ = np.linalg.lstsq(rows[equal], right[equal], rcond=1e-7)
+        only[only < 1e-14 * only.max()] = 0
+        excess = rows @ only - right
+        if rank == len(costs) and (np.where(equal, abs(excess), excess) < 1e-12).all():
+            return only.astype(float)
     from scipy.optimize import linprog
 
-    return linprog(
+    result = linprog(
         costs,
         rows[~equal],
         right[~equal],
@@ -112,3 +124,4 @@ def _linprog(costs: Floats, rows: Floats, right: Floats, equal: Any) -> Any:
         method="highs-ds",
         options={"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10},
     )
+    return None if result.status or result.x is None else np.maximum(result.x, 0)

@@ -1,7 +1,7 @@
 """What is known of the variance components: sums of them, and the researcher's claims."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Literal
 
@@ -46,6 +46,14 @@ class Components:
         replicated = any(RESIDUAL in weights for weights in self.sums)
         return (*self.design.terms, RESIDUAL) if replicated else self.design.terms
 
+    def with_residual(self) -> "Components":
+        """Without replicates, the highest interaction held the residual too."""
+        if RESIDUAL in self.terms:
+            return self
+        top = self.design.terms[-1]
+        sums = [{**own, RESIDUAL: own[top]} if top in own else own for own in self.sums]
+        return replace(self, sums=sums)
+
     def row(self, weights: Mapping[str, float]) -> Floats:
         """Weights on terms as written, in the order of `terms`."""
         terms = self.terms
@@ -70,6 +78,9 @@ def given_variances(design: Design, sums: Sequence[tuple[Sequence[str], float]])
                 f"The variance of {' + '.join(terms)} must be at least 0, not {value:g}.", *terms
             )
     named = [[design.term(term) for term in terms] for terms, _ in sums]
+    if not any(design.terms[-1] in terms for terms in named):
+        # As in the textbooks' tables, where the two share one line.
+        named = [[design.terms[-1], *terms] if RESIDUAL in terms else terms for terms in named]
     weights = [{term: float(terms.count(term)) for term in terms} for terms in named]
     return Components(design, weights, np.array([[value] for _, value in sums], dtype=float))
 

@@ -18,6 +18,14 @@ _SMALL_SHARE = 0.05
 _ROUNDING = 1e-9
 
 Reason = Literal["exactly", "nearly", "jointly", "omitted", "mean"]
+_SENTENCES: dict[Reason, str] = {
+    "exactly": "{host} absorbs {terms}: they are exactly confounded.",
+    "nearly": "{host} absorbs {terms}: they are nearly confounded, as {detail} separate them.",
+    "jointly": "The data cannot tell {terms} from a combination of {host}.",
+    "omitted": "{host} absorbs {terms}, which the model omits although these data could estimate "
+    "more. Some of that variance may pass to other components.",
+    "mean": "The data have too few levels of {terms} to tell that variance from the mean.",
+}
 
 
 @dataclass(frozen=True)
@@ -32,7 +40,7 @@ class Absorption:
     term: str
     reason: Reason
     into: Mapping[str, float]
-    sentence: str
+    detail: str = ""
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,18 @@ class ObservedModel:
     fitted: tuple[str, ...]
     absorbed: tuple[Absorption, ...]
     sums: Mapping[str, Mapping[str, float]]
+
+    def sentences(self, *reasons: Reason, into: str | None = None) -> tuple[str, ...]:
+        """What became of terms for these reasons, or for any. Those with one fate share one."""
+        alike: dict[tuple[Reason, str, str], list[str]] = {}
+        for own in self.absorbed:
+            if own.reason in (reasons or _SENTENCES) and (into is None or into in own.into):
+                key = own.reason, listed(list(own.into)), own.detail
+                alike.setdefault(key, []).append(own.term)
+        return tuple(
+            _SENTENCES[reason].format(terms=listed(terms), host=host, detail=detail)
+            for (reason, host, detail), terms in alike.items()
+        )
 
 
 def confounded_pairs(cells: Cells, model: Sequence[str]) -> list[tuple[str, str]]:
@@ -116,8 +136,8 @@ def _largest(cells: Cells, overlaps: _Overlaps) -> list[str]:
 def _stated(cells: Cells, overlaps: _Overlaps, model: Sequence[str]) -> list[str]:
     for first, second in confounded_pairs(cells, model):
         raise ReliabilityError(
-            f"{first} and {second} group the ratings in the same way, so only the sum of their "
-            "variances can be estimated. Keep one of them in the model.",
+            f"The terms {first} and {second} group the ratings in the same way, so only the sum of "
+            "their variances can be estimated. Keep one of them in the model.",
             first,
             second,
         )
@@ -127,7 +147,8 @@ def _stated(cells: Cells, overlaps: _Overlaps, model: Sequence[str]) -> list[str
         if term not in stated or cells.count(term) == cells.rows:
             continue
         if nested(cells.means, cells.codes(term)):
-            raise ReliabilityError(f"{_constant(term)} Remove it from the model.", term)
+            constant = _SENTENCES["mean"].format(terms=term)
+            raise ReliabilityError(f"{constant} Remove it from the model.", term)
         if (others := overlaps.combination(term, kept)) is not None:
             raise ReliabilityError(
                 f"These data cannot tell {term} from a combination of {listed(list(others))}. "
@@ -139,30 +160,16 @@ def _stated(cells: Cells, overlaps: _Overlaps, model: Sequence[str]) -> list[str
     return kept[1:]
 
 
-def _constant(term: str) -> str:
-    return f"The data have too few levels of {term} to tell its variance from the mean."
-
-
 def _absorb(cells: Cells, overlaps: _Overlaps, fitted: Sequence[str], term: str) -> Absorption:
     codes = cells.codes(term)
     if nested(cells.means, codes):
-        return Absorption(term, "mean", {}, _constant(term))
-    twin = _twin(cells, term, fitted)
-    if twin and not _separation(cells, term, twin):
-        sentence = f"{twin} absorbs {term}: the two are exactly confounded."
-        return Absorption(term, "exactly", {twin: 1.0}, sentence)
-    if twin:
-        sentence = (
-            f"{twin} absorbs {term}: the two are nearly confounded, as only "
-            f"{_separation(cells, term, twin)} of {cells.count(term, twin):,} cells separate them."
-        )
-        return Absorption(term, "nearly", {twin: 1.0}, sentence)
+        return Absorption(term, "mean", {})
+    if twin := _twin(cells, term, fitted):
+        if not (apart := _separation(cells, term, twin)):
+            return Absorption(term, "exactly", {twin: 1.0})
+        detail = f"only {apart} of {cells.count(term, twin):,} cells"
+        return Absorption(term, "nearly", {twin: 1.0}, detail)
     if (weights := overlaps.combination(term, fitted)) is not None:
-        sentence = f"{term} is confounded with a combination of {listed(list(weights))}."
-        return Absorption(term, "jointly", weights, sentence)
+        return Absorption(term, "jointly", weights)
     host = min((name for name in fitted if nested(cells.codes(name), codes)), key=cells.count)
-    sentence = (
-        f"{host} absorbs {term}, which the model omits. Some of its variance may pass to other "
-        "components; these data could estimate it."
-    )
-    return Absorption(term, "omitted", {host: 1.0}, sentence)
+    return Absorption(term, "omitted", {host: 1.0})

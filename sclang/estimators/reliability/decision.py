@@ -1,6 +1,9 @@
 """A decision study: the reliability of a plan, as a point or as sharp bounds."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,11 +17,24 @@ from sclang.estimators.reliability.components import (
     standard_errors,
     tails,
 )
-from sclang.estimators.reliability.plans import Plan, check_plan
+from sclang.estimators.reliability.plans import LARGEST_COUNT, Plan, check_plan
 from sclang.estimators.reliability.terms import ReliabilityError, listed
 
 # Bounds closer than this are one point.
 _SAME = 1e-8
+
+
+class UnreachableTargetError(ReliabilityError):
+    """No count gives the reliability that is wanted."""
+
+
+class Measurement(NamedTuple):
+    """What sets a reliability."""
+
+    known: Components
+    plan: Plan
+    claims: Sequence[Claim] = ()
+    relative: bool = False
 
 
 def reliability(
@@ -30,6 +46,7 @@ def reliability(
 ) -> Estimate:
     """True variance over true plus error variance. Relative error omits what all objects share."""
     cautions = check_plan(known.design, plan)
+    known = known.with_residual() if plan.replicates > 1 else known
     true, whole = variance_weights(known, plan, relative)
     mentioned = sum(abs(known.row(w)) for w in (*known.sums, *(c.weights for c in claims)))
     unknown = (mentioned == 0) & (whole > 0)
@@ -41,6 +58,36 @@ def reliability(
     everyone = np.ones(known.values.shape[1], dtype=bool)
     estimate = share(known, true, whole, claims, confidence)
     return qualify(estimate, dict.fromkeys(cautions, everyone), {})
+
+
+def least_counts(
+    known: Components, plan: Plan, name: str, target: float, claims: Sequence[Claim], relative: bool
+) -> tuple[float, float]:
+    """The count of a facet, or of `replicates`, at which reliability can and must reach a target.
+
+    For one member. The second is infinite if no count is sure to.
+    """
+    design, sparse = known.design, plan.sparse
+    if name in design.fixed:
+        raise ReliabilityError(f"{name} is fixed, so its count cannot be chosen. State it.", name)
+    known = known.with_residual() if name == "replicates" or plan.replicates > 1 else known
+    check_plan(design, plan.counting(name, LARGEST_COUNT))
+    region = Region(known, 0, claims)
+
+    def bound(sign: int, count: int) -> float:
+        weights = variance_weights(known, plan.counting(name, count), relative)
+        return region.extreme(*weights, sign).ratio + 1e-12
+
+    if (limit := bound(-1, LARGEST_COUNT)) < target:
+        raise UnreachableTargetError(
+            f"No count of {name} gives reliability {target:g}: however large it is, reliability "
+            f"is at most {limit:.4g}. Lower the target or raise another count.",
+            "target",
+        )
+    counts = range(int(sparse.count) if sparse and sparse.facet == name else 1, LARGEST_COUNT + 1)
+    places = [bisect_left(counts, target, key=partial(bound, sign)) for sign in (-1, 1)]
+    can, must = (counts[at] if at < len(counts) else np.inf for at in places)
+    return can, must
 
 
 def variance_weights(known: Components, plan: Plan, relative: bool) -> tuple[Floats, Floats]:

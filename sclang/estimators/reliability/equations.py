@@ -12,7 +12,9 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from sclang.estimators.arrays import Floats, Integers
+from sclang.estimators.mixed import algebra
 from sclang.estimators.reliability.cells import levels, nested, outer_levels
+from sclang.estimators.reliability.terms import ReliabilityError
 
 Matrix = Any  # a NumPy array or a SciPy sparse one, whichever is faster
 
@@ -22,6 +24,8 @@ _FILLED = 0.1
 _CHUNK = 500_000
 # Arithmetic in the blocks is about this much slower than in the dense system.
 _BLOCK_SLOWNESS = 30
+# A dense system of this size takes about 2 GB.
+MOST_CROSSED_LEVELS = 8_000
 
 
 def _dense(matrix: Matrix) -> Floats:
@@ -60,6 +64,12 @@ class Layout:
         self.levels = np.array([levels(codes) for codes in terms], dtype=np.intp)
         blocked, block = _choose_blocks(terms)
         others = [index for index in range(len(terms)) if index not in blocked]
+        if (crossed := self.levels[others].sum() + levels(means)) > MOST_CROSSED_LEVELS:
+            raise ReliabilityError(
+                f"The model has {crossed:,} levels that cross its largest term, and the limit is "
+                f"{MOST_CROSSED_LEVELS:,}. State a model with fewer interactions, or fit a part "
+                "of the ratings."
+            )
         # Levels are sorted by the size of their block, so that equal blocks invert together.
         sizes = np.bincount(block)
         order = np.lexsort((block, sizes[block]))
@@ -167,9 +177,7 @@ class Equations:
             whole -= np.vdot(self.dense_inverse, _dense(dense))
         leverage = np.add.reduceat(self._inverse * self._blocks, layout.starts[:-1])
         precision = self._precision[layout.term_of_blocked]
-        step = max(_CHUNK // len(self.dense_inverse), 1)
-        for start in range(0, len(leverage), step):
-            rows = slice(start, start + step)
+        for rows in algebra.blocks(len(leverage), len(self.dense_inverse), _CHUNK):
             part = solved[rows]
             product = part @ self.dense_inverse
             leverage[rows] -= precision[rows] * np.einsum("ij,ij->i", product, _dense(part))

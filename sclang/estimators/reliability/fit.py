@@ -1,6 +1,7 @@
 """A generalizability study: the variance components of an observational model, by REML."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from sclang.estimators.reliability.components import (
 from sclang.estimators.reliability.confounding import ObservedModel
 from sclang.estimators.reliability.likelihood import Likelihood
 from sclang.estimators.reliability.reml import information, maximise
-from sclang.estimators.reliability.terms import RESIDUAL, ReliabilityError
+from sclang.estimators.reliability.terms import RESIDUAL, ReliabilityError, listed
 
 _CONSTANT = "The ratings do not vary, so there is no variance to divide among the components."
 _UNCONFIRMED = "The best fit could not be confirmed. Try a model with fewer terms."
@@ -88,10 +89,10 @@ def fit_components(model: ObservedModel, outcome: Floats) -> Fit:
 
     reasons = {_CONSTANT: constant, _UNCONFIRMED: np.isnan(deviance) & ~constant}
     failures = {sentence: failed for sentence, failed in reasons.items() if failed.any()}
-    cautions = {_at_zero(term): row == 0 for term, row in zip(order, values, strict=True)}
-    for absorption in model.absorbed:
-        if absorption.reason in ("omitted", "jointly"):
-            cautions[absorption.sentence] = np.ones(members, dtype=bool)
+    cautions = dict.fromkeys(model.sentences("omitted", "jointly"), np.ones(members, dtype=bool))
+    for zeros in np.unique(values == 0, axis=1).T:
+        if terms := list(compress(order, zeros)):
+            cautions[_at_zero(listed(terms))] = (zeros == (values == 0).T).all(axis=1)
     sums = [model.sums[term] for term in order]
     components = Components(cells.design, sums, values, matrices, cautions, failures)
     return Fit(model, components, order, Estimate(mean, mean_se, failures=failures), deviance)

@@ -1,11 +1,13 @@
 """A decision study's plan, and the weight that it gives each variance component."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf, prod
 from typing import Any
 
 from sclang.estimators.reliability.terms import RESIDUAL, Design, ReliabilityError, listed
+
+LARGEST_COUNT = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,12 @@ class Plan:
     sparse: Sparse | None = None
     training: Mapping[str, float] = field(default_factory=dict)
     replicates: int = 1
+
+    def counting(self, name: str, count: int) -> "Plan":
+        """The plan with that count of a facet, or of `replicates`."""
+        if name == "replicates":
+            return replace(self, replicates=count)
+        return replace(self, counts={**self.counts, name: count})
 
     def facets_of(self, design: Design, term: str) -> frozenset[str]:
         """The facets that pick out one effect of a term under this plan's nesting."""
@@ -68,8 +76,12 @@ def check_plan(design: Design, plan: Plan) -> list[str]:
     if missing := [name for name in facets if name not in plan.counts]:
         raise ReliabilityError(f"Say how many of {listed(missing)} the plan has.", *missing)
     for name, count in (*plan.counts.items(), ("replicates", plan.replicates)):
-        if not 1 <= count < inf:
-            raise ReliabilityError(f"The count of {name} must be at least 1, not {count:g}.", name)
+        if not 1 <= count <= LARGEST_COUNT:
+            raise ReliabilityError(
+                f"The count of {name} must be at least 1 and at most {LARGEST_COUNT:,}, "
+                f"not {count:g}.",
+                name,
+            )
     for name, outer in plan.within.items():
         if any(name in plan.facets_of(design, other) for other in outer):
             raise ReliabilityError(f"The plan nests {name} within itself. Remove one.", name)

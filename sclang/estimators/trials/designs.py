@@ -68,7 +68,7 @@ class Trial:
         raise NotImplementedError
 
     def noncentrality(self) -> Number:
-        with np.errstate(divide="ignore", invalid="ignore"):
+        with np.errstate(all="ignore"):
             ratio = np.square(self.effect, dtype=float) / self.variance()
         return np.where(self.effect == 0, 0.0, ratio)
 

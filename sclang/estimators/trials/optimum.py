@@ -1,6 +1,6 @@
 """The cheapest plan that reaches a power, and the most powerful plan within a budget."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from math import ceil, inf
 
@@ -8,14 +8,11 @@ import numpy as np
 
 from sclang.estimators.arrays import Floats, Integers
 from sclang.estimators.reliability.bounds import Region
-from sclang.estimators.reliability.components import Claim, Components
-from sclang.estimators.reliability.decision import variance_weights
-from sclang.estimators.reliability.plans import Plan, check_plan
+from sclang.estimators.reliability.decision import Measurement, variance_weights
+from sclang.estimators.reliability.plans import LARGEST_COUNT, Plan, check_plan
 from sclang.estimators.trials.designs import Number, Trial, TrialError
 from sclang.estimators.trials.power import UnreachableError, check_target
 from sclang.estimators.trials.search import lowest
-
-_LARGEST_COUNT = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -29,16 +26,6 @@ class Costs:
     site: float = 0.0
     unit: float = 0.0
     measuring: Mapping[str, float] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Measurement:
-    """What sets the reliability. `plan` needs the counts that are not to vary."""
-
-    known: Components
-    plan: Plan
-    claims: Sequence[Claim] = ()
-    relative: bool = False
 
 
 @dataclass(frozen=True)
@@ -90,9 +77,11 @@ def strongest_plan(
         smallest = space.best(lambda cost, power: (np.where(power > 0, cost, inf), -power))
         if smallest is None:
             raise TrialError("No plan within these limits allows a test. Raise them.", trial.outer)
-        raise TrialError(
-            f"The smallest plan costs {smallest.cost:g}, which is over the budget of {budget:g}.",
+        raise UnreachableError(
+            f"The smallest plan costs {smallest.cost:,.10g}, which is over the budget of "
+            f"{budget:,.10g}. Raise the budget, or let more counts vary.",
             "budget",
+            0.0,
         )
     return found
 
@@ -113,9 +102,16 @@ class _Space:
         smallest = self._smallest_counts()
         for name, largest in vary.items():
             if name not in smallest:
-                raise TrialError(f"{name} cannot vary. Choose among {', '.join(smallest)}.", name)
-            if largest is not None and not largest >= (least := smallest[name][0]):
-                raise TrialError(f"The limit on {name} must be at least {least}.", name)
+                raise TrialError(
+                    f"No count called {name} can vary here. Choose among {', '.join(smallest)}.",
+                    name,
+                )
+            least = smallest[name][0]
+            if largest is not None and not least <= largest <= LARGEST_COUNT:
+                raise TrialError(
+                    f"The limit on {name} must be at least {least} and at most {LARGEST_COUNT:,}.",
+                    name,
+                )
         if not vary:
             raise TrialError(f"Say which of {', '.join(smallest)} may vary.", "vary")
         trial.check(tuple(name for name in self._sizes if name in vary))
@@ -123,10 +119,15 @@ class _Space:
             if not 0 <= price < inf:
                 raise TrialError(f"The cost of {name} must be at least 0, not {price:g}.", name)
         if costs.measuring and not measurement:
-            raise TrialError("Costs of measuring need variance components.", "costs")
+            raise TrialError(
+                f"The cost names {', '.join(costs.measuring)}, but the trial has no plan of "
+                "measurement. Give its reliability as a result of reliability(), or give one "
+                "number as the cost.",
+                "unit_cost",
+            )
         self._steps = np.array([smallest[name][1] for name in vary])
         self._least = np.array([smallest[name][0] for name in vary]) // self._steps
-        self._most = np.array([int(n or _LARGEST_COUNT) for n in vary.values()]) // self._steps
+        self._most = np.array([int(n or LARGEST_COUNT) for n in vary.values()]) // self._steps
         self._worst_cases: list[Floats] = []
         if measurement:
             check_plan(measurement.known.design, self._plan(measurement, self._most))
@@ -134,6 +135,13 @@ class _Space:
                 raise TrialError("Planning needs the components of one successful fit.", "costs")
             self._region = Region(measurement.known, 0, measurement.claims)
             self._add_worst_case(measurement, self._least)
+            if self._reliability(self._least) < 1e-12:
+                raise UnreachableError(
+                    "Reliability may be 0 under every plan, so none is better than another. "
+                    "Add claims that keep the true variance above 0 and limit the error.",
+                    "trial",
+                    trial.alpha,
+                )
         for name, more in zip(vary, np.eye(len(vary), dtype=np.intp), strict=True):
             if vary[name] is None and self._cost(self._least + more) == self._cost(self._least):
                 raise TrialError(f"{name} costs nothing. Give it a cost or a largest value.", name)
