@@ -1,6 +1,7 @@
 """Checks a value against the type that the standard library declares for it."""
 
 from sclang import ir
+from sclang.checker import facets
 from sclang.checker.quantities import check_number, check_range, conform
 from sclang.checker.scope import Scope
 from sclang.diagnostics import NOWHERE, SpecError, names, values
@@ -13,13 +14,27 @@ _NOUNS = {
     "errors": "error structure",
     "scheme": "assignment scheme",
 }
-_EXAMPLES = {"model": "MB1", "result": "g", "flag": "true", "label": '"A"', "column": "age"}
+_EXAMPLES = {
+    "model": "MB1",
+    "result": "g",
+    "flag": "true",
+    "label": '"A"',
+    "column": "age",
+    "facet": "classroom",
+    "count_to_choose": "[sites, rater <= 4]",
+    "priced_terms": "300 + 80 * rater:day",
+    "probability": "80%",
+}
 
 
 def check_value(written: tree.Expression, type_: Type, scope: Scope, what: str) -> ir.Value:
     """`what` names the value in messages."""
     if type_.solvable and isinstance(written, tree.Unknown):
         return ir.Unknown()
+    if type_.or_result and not type_.list and _names_result(written, scope):
+        type_ = Type("result")
+    if type_.name in facets.CHECKERS and not type_.list:
+        return facets.CHECKERS[type_.name](written, scope, what)
     if type_.name in NUMERIC and not type_.list:
         return check_number(written, type_, scope, what)
     if (constant := _constant(written, type_, scope, what)) is not None:
@@ -44,6 +59,12 @@ def check_value(written: tree.Expression, type_: Type, scope: Scope, what: str) 
     if type_.name == "column":
         raise SpecError(values.constant_for_column(written.span, what))
     return check_call(written, type_.name, scope)
+
+
+def _names_result(written: tree.Expression, scope: Scope) -> bool:
+    if isinstance(written, tree.Name):
+        return written.text not in scope.visible("let")
+    return isinstance(written, tree.Call | tree.Member)
 
 
 def check_items(
@@ -76,6 +97,8 @@ def check_call(written: tree.Expression, kind: str, scope: Scope) -> ir.Call:
     if not library.declares(kind, name.text):
         raise SpecError(names.unknown(name.span, name.text, noun, library.names(kind)))
     word = library.word(kind, name.text)
+    if word.every("per_facet"):
+        word = facets.with_counts(word, written.span, scope)
     given, complete = _match_arguments(written, word, scope)
     arguments = []
     for parameter in word.parameters.values():
@@ -134,14 +157,16 @@ def _argument(
 
 
 def example_of(type_: Type) -> str:
-    if type_.name in NUMERIC:
+    if type_.name in NUMERIC and type_.name not in _EXAMPLES:
         return "10 s" if NUMERIC[type_.name].is_duration else "10"
     return type_.choices[0] if type_.choices else _EXAMPLES.get(type_.name, "...")
 
 
 def _constant(written: tree.Expression, type_: Type, scope: Scope, what: str) -> ir.Constant | None:
     """A `let` is checked as whatever type its use expects. The type's own names come first."""
-    if not isinstance(written, tree.Name) or written.in_backticks or type_.name == "column":
+    if not isinstance(written, tree.Name) or written.in_backticks:
+        return None
+    if type_.name == "column" or type_.name in facets.CHECKERS:
         return None
     if written.text in type_.choices or written.text in scope.visible(type_.name):
         return None

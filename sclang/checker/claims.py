@@ -6,6 +6,7 @@ from sclang import ir
 from sclang.checker.arguments import check_call
 from sclang.checker.quantities import check_number
 from sclang.checker.scope import Definition, Scope
+from sclang.checker.variances import check_variance_claim, mentions_variance
 from sclang.diagnostics import SpecError, claims, names
 from sclang.syntax import tree
 from sclang.vocabulary import library
@@ -50,6 +51,8 @@ def _claims(written: tree.Expression, scope: Scope) -> list[ir.Claim]:
     match written:
         case tree.Operation(operator="and"):
             return [claim for part in written.operands for claim in _claims(part, scope)]
+        case _ if mentions_variance(written):
+            return [check_variance_claim(written, scope)]
         case tree.Operation(operator=operator) if operator in _AT_MOST:
             return _limits(written, scope)
         case tree.Name() | tree.Call():

@@ -13,6 +13,7 @@ from sclang.identification.settling import settle
 from sclang.ir.labels import label_key, show_label
 from sclang.syntax import tree
 from sclang.vocabulary import library
+from sclang.vocabulary.facets import declared_facets
 from sclang.vocabulary.types import Type
 
 LABELS = Type("label", list=True)
@@ -20,12 +21,20 @@ _ORDERINGS = ("<", "<=", ">", ">=")
 
 
 def check_data(data: tree.Data, owner: library.Word, folder: Path, scope: Scope) -> ir.Data:
-    """`owner` declares the roles. Of several `roles` lines, any one will do."""
+    """`owner` declares the roles. Of several `roles` lines, any one will do.
+
+    Each facet of the design is a role too, played by the column of its name unless one is given.
+    """
+    named = {key.text for key, _ in data.roles if isinstance(key, tree.Name)}
+    facets = [tree.Name(facet.span, facet.name) for facet in declared_facets(scope.design)]
+    implied = (tree.Entry(facet, facet) for facet in facets if facet.text not in named)
+    data = data._replace(roles=(*data.roles, *implied))
+    optional = owner.words("optional") + [facet.text for facet in facets]
     alternatives = [
         [name.text for name in line.values if isinstance(name, tree.Name)]
         for line in owner.every("roles")
     ]
-    known = [role for roles in alternatives for role in roles] + owner.words("optional")
+    known = [role for roles in alternatives for role in roles] + optional
     roles, missing, filters = [], [], []
     for name, value in named_entries(data.roles, [*dict.fromkeys(known), "missing"], "role", scope):
         with scope.log.catching():
@@ -38,7 +47,7 @@ def check_data(data: tree.Data, owner: library.Word, folder: Path, scope: Scope)
             filters.append(_condition(condition, scope))
     if len(roles) + bool(missing) + len(filters) < len(data.roles) + len(data.filters):
         raise SpecError
-    _require_roles(data.keyword.span, roles, alternatives, owner.words("optional"))
+    _require_roles(data.keyword.span, roles, alternatives, optional)
     return ir.Data(
         file=data.file and (folder / portable_path(data.file.value)).as_posix(),
         roles=tuple(sorted(roles, key=lambda role: known.index(role.name))),
@@ -97,7 +106,8 @@ def _require_roles(
 
 def _role(name: tree.Name, written: tree.Expression, scope: Scope) -> ir.Binding:
     what = f"the role `{name.text}`"
-    (holds,) = library.word("role", name.text).words("holds")
+    is_facet = any(facet.name == name.text for facet in declared_facets(scope.design))
+    (holds,) = ["labels"] if is_facet else library.word("role", name.text).words("holds")
     if holds in ("labels", "columns"):
         value = check_value(written, Type("column", list=holds == "columns"), scope, what)
     else:

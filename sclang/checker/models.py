@@ -5,6 +5,7 @@ from itertools import product
 
 from sclang import ir
 from sclang.checker.arguments import check_call, check_value
+from sclang.checker.facets import check_facet_model, is_over_facets
 from sclang.checker.scope import Definition, Scope
 from sclang.diagnostics import NOWHERE, Span, SpecError, models, names, values
 from sclang.diagnostics.phrases import near_spelling
@@ -29,6 +30,8 @@ def check_model_name(written: tree.Expression, scope: Scope, what: str) -> ir.Mo
 def check_model(definition: Definition) -> ir.Model:
     statement, scope = definition.statement, definition.scope
     assert isinstance(statement, tree.Model)
+    if is_over_facets(statement, scope):
+        return check_facet_model(statement)
     builder = _FormulaBuilder(scope)
     added = 0
     for clause in statement.clauses:

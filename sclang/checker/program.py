@@ -102,7 +102,8 @@ class _ProgramChecker:
         for current in pending:
             if current not in self._requests or current.study not in self._studies:
                 raise SpecError
-            for node in ir.walk(self._requests[current].target):
+            request = self._requests[current]
+            for node in ir.walk((request.target, request.over)):
                 if isinstance(node, ir.Reference) and node not in found:
                     found[node] = None
                     pending.append(node)
@@ -119,6 +120,7 @@ class _ProgramChecker:
             parts += [self._studies[name] for name in dict.fromkeys(r.study for r in reached)]
             over = check_axes(statement, parts, scope)
             self._requests[reference] = self._requests[reference].model_copy(update={"over": over})
+            self._reached(reference)  # The values of a sweep may be results too.
             self._failed.remove(reference)
 
     def _identify_wanted(self) -> set[ir.Reference]:

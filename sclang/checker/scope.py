@@ -77,6 +77,9 @@ class Scope:
     outer: list["Scope"] = field(default_factory=list)
     definitions: dict[tuple[str, str], Definition] = field(default_factory=dict)
     span: Span = NOWHERE
+    # A study's design as written, and once it is checked: names can depend on it.
+    design_name: str | None = None
+    design: ir.Call | None = None
 
     @property
     def log(self) -> Log:

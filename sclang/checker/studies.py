@@ -7,8 +7,10 @@ from typing import Any
 from sclang import ir
 from sclang.checker.arguments import check_call, check_value
 from sclang.checker.data import check_data, check_labels, named_entries, require_distinct
+from sclang.checker.facets import require_sound_facets
 from sclang.checker.populations import check_population
 from sclang.checker.scope import Scope
+from sclang.checker.variances import check_variances
 from sclang.diagnostics import Span, SpecError, names
 from sclang.diagnostics.phrases import code_list
 from sclang.syntax import tree
@@ -18,6 +20,7 @@ from sclang.vocabulary.types import Type
 DIRECTION = Type("one_of", ("increase", "decrease"))
 EXAMPLES = {
     "design": "design multiple_baseline",
+    "facets": "design generalizability(object = class, facets = [rater, day])",
     "phases": 'phases { baseline = "A"; treatment = "B" }',
     "groups": 'groups { control = "waitlist"; treatment = "tutoring" }',
     "periods": 'periods { before = "fall"; after = "spring" }',
@@ -31,7 +34,7 @@ def check_study(block: tree.Block, folder: Path, scope: Scope) -> tuple[ir.Study
     owner = library.word("options", "synthesis") if block.keyword.text == "synthesis" else None
     if owner is None and "design" in statements:
         with scope.log.catching():
-            fields["design"] = _design(statements["design"], scope)
+            fields["design"] = scope.design = _design(statements["design"], scope)
             owner = library.word("design", fields["design"].name)
     checkers: dict[str, Callable[[Any], object]] = {
         "data": lambda data: check_data(data, owner, folder, scope) if owner else None,
@@ -42,6 +45,7 @@ def check_study(block: tree.Block, folder: Path, scope: Scope) -> tuple[ir.Study
         "times": lambda table: _numbers(table, {"A": "occasion", "B": "occasion"}, scope),
         "schedule": lambda table: _schedule(table, scope),
         "population": lambda table: check_population(table, scope),
+        "variances": lambda table: check_variances(table, statements.get("data"), scope),
     }
     allowed = ["data", *owner.words("statements")] if owner else list(checkers)
     for keyword, statement in statements.items():
@@ -57,7 +61,7 @@ def check_study(block: tree.Block, folder: Path, scope: Scope) -> tuple[ir.Study
     )
     for keyword in (keyword for keyword in needed if keyword not in statements):
         needer = (statements.get("data") or next(iter(statements.values()))).keyword
-        example = EXAMPLES[keyword]
+        example = EXAMPLES["facets" if "variances" in statements else keyword]
         scope.log.add(names.missing_statement(needer.span, f"`{needer.text}`", keyword, example))
     complete = len(fields) == len(statements) and statements.keys() >= set(needed)
     fields |= {"name": block.name.text, "keyword": block.keyword.text, "span": block.name.span}
@@ -80,7 +84,11 @@ def _design(setting: Any, scope: Scope) -> ir.Call:
     if setting.cases is not None:
         remedy = "give each design a study of its own, and choose its rows with `where`"
         raise SpecError(names.misplaced(setting.keyword.span, "by", "with `design`", remedy))
-    return check_call(setting.value, "design", scope)
+    name = setting.value.name if isinstance(setting.value, tree.Call) else setting.value
+    scope.design_name = name.text if isinstance(name, tree.Name) else ""
+    design = check_call(setting.value, "design", scope)
+    require_sound_facets(design)
+    return design
 
 
 def _schedule(table: tree.Table, scope: Scope) -> ir.Call:

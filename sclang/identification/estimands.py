@@ -71,7 +71,7 @@ class _Route(NamedTuple):
 
     @property
     def lacking(self) -> list[str]:
-        return [found.example for found in self.needs if not found.met_by]
+        return [found.example for found in self.needs if not found.met_by and not found.optional]
 
 
 def identify(
@@ -81,7 +81,8 @@ def identify(
     word = library.word("estimand", call.name)
     asker = Asker(call.name, study, call.span)
     _require_study(word, asker)
-    evaluations = [Evaluation(word, facts | arguments) for facts in _strata(word, study)]
+    asked = {"call": call, "claims": tuple(given), **arguments}
+    evaluations = [Evaluation(word, facts | asked) for facts in _strata(word, study)]
     log = Log()
     parts = []
     for evaluation in evaluations:
@@ -103,6 +104,8 @@ def identify(
     if inputs := first.last("like"):
         type_ = _like([found.type for found in inputs])._replace(level=type_.level)
     read = frozenset(name for evaluation in evaluations for name in evaluation.read)
+    if "call" in read:
+        read |= set(arguments)
     sources = {source.study.name: source for source in _inputs(arguments.values())}
     if read & {"data", "studies", "blueprint"}:
         sources[study.name] = Source(study, first.last("fitted"))
@@ -153,7 +156,7 @@ def _require_study(word: library.Word, asker: Asker) -> None:
         )
     if study.design.name not in designs:
         raise SpecError(models.wrong_design(asker.span, word.name, study.design.name, designs))
-    if study.data is None and study.schedule is None:
+    if study.data is None and study.schedule is None and not word.every("without_data"):
         example = 'data "file.csv" { case = ...; time = ...; phase = ...; outcome = ... }'
         raise SpecError(names.missing_statement(asker.span, needer, "data", example))
 
@@ -171,6 +174,7 @@ def _strata(word: library.Word, study: ir.Study) -> Iterator[dict[str, Any]]:
         "recording": study.recording or ir.DEFAULT_RECORDING,
         "improvement": study.improvement,
         "assignment": study.assignment,
+        "variances": study.variances,
         "A": ir.lookup(study.times, "A"),
         "B": ir.lookup(study.times, "B"),
     }

@@ -132,6 +132,7 @@ class Identifier:
             "data": (study.data.span if study.data else None, {"data", "studies", "blueprint"}),
             "assignment": (study.assignment.span if study.assignment else None, {"assignment"}),
             "schedule": (study.schedule.span if study.schedule else None, {"blueprint"}),
+            "variances": (study.variances[0].span if study.variances else None, {"variances"}),
             "population": (study.population[0].span if study.population else None, {"blueprint"}),
         }
         for keyword, (span, readers) in spans.items():

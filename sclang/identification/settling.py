@@ -9,7 +9,7 @@ from typing import Any
 from sclang import ir
 from sclang.diagnostics import Log, Span, SpecError, values
 from sclang.vocabulary import library
-from sclang.vocabulary.types import NUMERIC, read_type
+from sclang.vocabulary.types import NUMERIC
 
 AS_WRITTEN: Mapping[str, ir.Value] = MappingProxyType({})
 
@@ -55,7 +55,7 @@ def require_in_range(call: ir.Call) -> None:
     log = Log()
     word = library.word(call.kind, call.name)
     for binding in call.arguments:
-        type_name = read_type(word.parameters[binding.name].type).name
+        type_name = word.type_of(binding.name).name
         numbers = binding.value.items if isinstance(binding.value, ir.Items) else (binding.value,)
         for number in numbers:
             if type_name in NUMERIC and isinstance(number, float):

@@ -73,6 +73,7 @@ class Study(Node):
     times: tuple[Binding, ...] = ()
     schedule: Call | None = None
     population: tuple[Parameter, ...] = ()
+    variances: tuple[Parameter, ...] = ()
     requests: tuple[Request, ...] = ()
     span: Span = NOWHERE
 

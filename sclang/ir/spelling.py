@@ -1,6 +1,7 @@
 """Checked values and programs, spelt as a spec would spell them."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from sclang.ir import values as ir
 from sclang.ir.program import LABELLINGS, Program, Request, Study
@@ -33,12 +34,17 @@ def _spell_compound(value: ir.Node) -> str:
             return _spell_operation(value)
         case ir.Call():
             given = [binding for binding in value.arguments if binding.value is not None]
-            return f"{value.name}({_spell_bindings(given, ', ')})" if given else value.name
+            bare = not given and value.kind != "estimand"
+            return value.name if bare else f"{value.name}({_spell_bindings(given, ', ')})"
         case ir.Choice():
             cases = "; ".join(f"{_spell_label(label)} = {spell(v)}" for label, v in value.cases)
             return f"by {spell(value.column)} {{ {cases} }}"
         case ir.Term():
             return ":".join(map(_spell_factor, value.factors)) or "level"
+        case ir.Facet():
+            return " within ".join(filter(None, [value.name, ":".join(value.within)]))
+        case ir.Sum():
+            return _spell_sum(value)
         case ir.Formula():
             return _spell_formula(value)
         case ir.Assumption():
@@ -53,6 +59,8 @@ def spell_claim(claim: ir.Claim, limit: str) -> str:
     if name == "P":
         arguments = [" < ".join(arguments) + " s"]
     subject = f"{name}({', '.join(arguments)})" if arguments else name
+    if isinstance(claim.limit, ir.Sum):
+        (subject,) = arguments
     return subject if claim.relation == "holds" else f"{subject} {claim.relation} {limit}"
 
 
@@ -60,16 +68,24 @@ def as_written(target: ir.Call | ir.Reference) -> str:
     """A result's call without its defaults."""
     if isinstance(target, ir.Reference):
         return target.name
-    written = [
-        as_written(value)
-        if isinstance(value := binding.value, ir.Reference)
-        else spell(value)
-        if isinstance(value, ir.Model | ir.Items)
-        else f"{binding.name} = {spell(value)}"
-        for binding in target.arguments
-        if binding.span.line
-    ]
+    written = []
+    for binding in (binding for binding in target.arguments if binding.span.line):
+        value: Any = binding.value
+        is_result = isinstance(value, ir.Reference) or getattr(value, "kind", "") == "estimand"
+        leads = binding is target.arguments[0] and (is_result or isinstance(value, ir.Items))
+        name = "" if leads or isinstance(value, ir.Model) else f"{binding.name} = "
+        written.append(name + (as_written(value) if is_result else spell(value)))
     return f"{target.name}({', '.join(written)})"
+
+
+def _spell_sum(total: ir.Sum) -> str:
+    parts = []
+    for term, weight in total.parts:
+        name = f"var({term})" if total.of_variances else term
+        factor = f"({spell(weight)})" if isinstance(weight, ir.Operation) else spell(weight)
+        times = {"1": "", "-1": "-"}.get(factor, f"{factor} * ")
+        parts.append(times + name if term else factor)
+    return " + ".join(parts).replace("+ -", "- ")
 
 
 def _spell_factor(factor: ir.Factor) -> str:
@@ -82,6 +98,8 @@ def _spell_factor(factor: ir.Factor) -> str:
 
 
 def _spell_formula(formula: ir.Formula) -> str:
+    if formula.over_facets:
+        return f"{{ random {' + '.join(formula.over_facets)} }}"
     clauses = [f"fixed {' + '.join(map(spell, formula.fixed))}"]
     clauses += [f"random {' + '.join(map(spell, t))} by {level}" for level, t in formula.random]
     by_phase = "(by_phase = true)" if formula.errors.get("by_phase") else ""
@@ -144,8 +162,9 @@ def _study_lines(study: Study) -> Iterator[str]:
     if study.schedule:
         entries = [entry for entry in study.schedule.arguments if entry.value is not None]
         yield f"schedule {{ {_spell_bindings(entries)} }}"
-    if study.population:
-        yield f"population {{ {_spell_bindings(study.population)} }}"
+    for keyword in ("population", "variances"):
+        if parameters := getattr(study, keyword):
+            yield f"{keyword} {{ {_spell_bindings(parameters)} }}"
     yield from _definitions(study)
     yield from map(_request_line, study.requests)
 

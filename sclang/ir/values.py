@@ -97,14 +97,36 @@ class Term(Node):
     factors: tuple[Factor, ...] = ()
 
 
+class Facet(Node):
+    """The object or a facet of a reliability study, and those that it is nested within."""
+
+    node: Literal["facet"] = "facet"
+    name: str
+    within: tuple[str, ...] = ()
+    span: Span = NOWHERE
+
+
+class Sum(Node):
+    """Terms over facets, such as `rater:day`, each with a weight. The term "" is a constant."""
+
+    node: Literal["sum"] = "sum"
+    parts: tuple[tuple[str, Value], ...]
+    of_variances: bool = False
+    span: Span = NOWHERE
+
+
 class Formula(Node):
-    """Terms are in a standard order, and random levels run from the outermost inwards."""
+    """Terms are in a standard order, and random levels run from the outermost inwards.
+
+    A model of a reliability study has only random terms `over_facets`.
+    """
 
     node: Literal["formula"] = "formula"
     fixed: tuple[Term, ...]
     random: tuple[tuple[str, tuple[Term, ...]], ...]
     errors: Call
     decay: Value = None
+    over_facets: tuple[str, ...] = ()
     span: Span = NOWHERE
 
     @property
@@ -117,7 +139,7 @@ class Formula(Node):
 
 
 class Parameter(Node):
-    """An entry of a `population`. `type` names the type of its value.
+    """An entry of a `population` or of `variances`. `type` names the type of its value.
 
     A fixed effect has one term. A variance or covariance of terms has two, and a `level`.
     """
@@ -151,10 +173,13 @@ class Unknown(Node):
 
 
 class Claim(Node):
-    """`unchanged(mean_duration)` holds; or a quantity such as `mean_duration` has a limit."""
+    """`unchanged(mean_duration)` holds; or a quantity such as `mean_duration` has a limit.
+
+    A claim on variances compares the `Sum` in its subject with the `Sum` that is its limit.
+    """
 
     subject: Call
-    relation: Literal["holds", "<=", ">="] = "holds"
+    relation: Literal["holds", "<=", ">=", "=="] = "holds"
     limit: Value = None
     span: Span = NOWHERE
 
@@ -178,6 +203,8 @@ _Compound: TypeAlias = (
     | Operation
     | Call
     | Choice
+    | Facet
+    | Sum
     | Formula
     | Model
     | Reference

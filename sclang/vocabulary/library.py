@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sclang.syntax import tree
 from sclang.syntax.parser import parse
+from sclang.vocabulary.types import Type, read_type
 
 # A declaration starts at the margin, under its doc comment, and runs to the next blank line.
 _DECLARATION = re.compile(r"^((?:#.*\n)*)(\w+) (\w+).*(?:\n.+)*", re.MULTILINE)
@@ -33,6 +34,12 @@ class Word(NamedTuple):
             for value in found.values
             if isinstance(value, tree.Name | tree.Text)
         ]
+
+    def type_of(self, argument: str) -> Type:
+        """An argument that is not declared is one that the design adds `per_facet`."""
+        if argument in self.parameters:
+            return read_type(self.parameters[argument].type)
+        return read_type(self.every("per_facet")[0].values[0])
 
     def reads(self, *names: str) -> bool:
         """Whether a rule mentions any of these names."""

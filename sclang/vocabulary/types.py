@@ -19,6 +19,7 @@ NUMERIC = {
     "score": Numeric("a plain number on the outcome's own scale"),
     "positive": Numeric("a number above 0", lambda x: x > 0),
     "variance": Numeric("a variance of 0 or more", lambda x: x >= 0),
+    "cost": Numeric("a cost of 0 or more", lambda x: x >= 0),
     "correlation": Numeric("a correlation between -1 and 1", lambda x: -1 < x < 1),
     "probability": Numeric(
         "above 0% and below 100%, such as 80%", lambda x: 0 < x < 1, takes_percent=True
@@ -29,6 +30,7 @@ NUMERIC = {
     ),
     "whole": Numeric("a whole number from 0 up", lambda x: x >= 0 and x.is_integer()),
     "share": Numeric("a share from 0% to 100%", lambda x: 0 <= x <= 1, takes_percent=True),
+    "reliability": Numeric("above 0 and at most 1", lambda x: 0 < x <= 1, takes_percent=True),
     "rate": Numeric("a rate from 0 to below 1", lambda x: 0 <= x < 1, takes_percent=True),
     "confidence": Numeric(
         "a level from 50% to below 100%, such as 95%", lambda x: 0.5 <= x < 1, takes_percent=True
@@ -41,7 +43,8 @@ NUMERIC = {
 class Type(NamedTuple):
     """`name` is numeric, `one_of`, `flag`, `model`, `result`, `label`, `column` or a kind of word.
 
-    The library writes the other fields as wrappers: `optional(list(count))`.
+    Reliability studies add `facet`, `priced_terms` and `count_to_choose`. The library writes the
+    other fields as wrappers: `optional(list(count))`. `or_result` lets a result stand for a number.
     """
 
     name: str
@@ -50,6 +53,7 @@ class Type(NamedTuple):
     list: bool = False
     per_series: bool = False
     solvable: bool = False
+    or_result: bool = False
 
 
 def read_type(written: tree.Expression) -> Type:
