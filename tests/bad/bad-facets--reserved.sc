@@ -1,0 +1,3 @@
+study s {
+  design generalizability(object = essay, facets = [marker, measure])
+}

@@ -1,0 +1,9 @@
+study s {
+  design generalizability(object = essay, facets = [marker, task])
+  variances {
+    essay = 0.5; marker = 0.1; task = 0.1; marker:task = 0
+    essay:marker + essay:task + residual = 0.6
+  }
+  assume too_much { var(essay:task) >= 0.4; var(essay:marker) == var(essay:task) }
+  estimate r = reliability(marker = 2, task = 2) given too_much
+}

@@ -1,0 +1,3 @@
+study s {
+  power p = cluster_trial(clusters = 2, effect = 0.5)
+}

@@ -1,0 +1,3 @@
+study s {
+  design generalizability(object = pupil within school, facets = [item])
+}

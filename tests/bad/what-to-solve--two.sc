@@ -1,0 +1,3 @@
+study s {
+  power p = cluster_trial(clusters = ?, effect = ?, power = 80%)
+}

@@ -1,0 +1,9 @@
+study s {
+  design generalizability(object = essay, facets = [marker, task])
+  variances {
+    essay = 0.5; marker = 0.1; task = 0.1; marker:task = 0
+    essay:marker + essay:task + residual = 0.6
+  }
+  estimate parts = split_components()
+  power p = cluster_trial(clusters = 40, effect = 0.5, reliability = parts)
+}
