@@ -46,6 +46,13 @@ STATEMENTS = {
     "given": "The `assume` blocks or bare claims that a result may rest on.",
     "over": "Repeats a result for each value of an argument, constant, time, model or `given`.",
 }
+# The kind of word that follows a keyword.
+KINDS_AFTER = {
+    "design": "design",
+    "recording": "recording",
+    "assignment": "scheme",
+    "errors": "errors",
+}
 _DESCRIPTIONS = {
     "flag": "`true` or `false`",
     "result": "a result's name, or an estimand",
@@ -86,6 +93,8 @@ def entries(name: str) -> list[Entry]:
     if name in STATEMENTS:
         shared = library.word("options", name) if library.declares("options", name) else None
         facts = tuple(_arguments(shared)) if shared else ()
+        if choices := library.names(KINDS_AFTER.get(name, "")):
+            facts += (("Choices", code_list(choices, "or", most=30)),)
         doc = STATEMENTS[name] + (f" {library.sources()['options', name].doc}" if facts else "")
         found.append(Entry("statement", name, doc, EXAMPLES[name], facts))
     found += [

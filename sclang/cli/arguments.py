@@ -90,6 +90,18 @@ def _add_authoring(commands: Any) -> None:
         own.set_defaults(handler=f"authoring.{name}")
         return own
 
+    init = command("init", "draft a spec for a data file, or copy an example")
+    init.set_defaults(handler="starting.init")
+    source = init.add_mutually_exclusive_group()
+    source.add_argument("table", type=Path, nargs="?", metavar="DATA", help="the data file")
+    source.add_argument("--example", nargs="?", metavar="NAME", help="with no name, list them")
+    init.add_argument(
+        "--output",
+        "-o",
+        type=Path,
+        metavar="PATH",
+        help="the spec to write, or the example's folder",
+    )
     explain = command("explain", "say what a word, a diagnostic code or a whole spec means")
     explain.add_argument("subject", metavar="NAME|SPEC")
     fmt = command("fmt", "lay specs out evenly, in place")

@@ -20,7 +20,7 @@ def fmt(options: Namespace) -> int:
             if (formatted := format_spec(text, str(path))) != text:
                 changed = True
                 if not options.check:
-                    write_file(path, formatted, for_spreadsheet=False)
+                    write_file(path, formatted.encode())
                 print(f"{path}: {'would be ' * options.check}reformatted")
     complain(log.diagnostics)
     return int(log.failed or (changed and options.check))

@@ -97,7 +97,9 @@ def _require_output(options: Namespace, inputs: Iterable[Path]) -> None:
 
 def _emit(text: str, options: Namespace) -> None:
     if options.output:
-        write_file(options.output, text, for_spreadsheet=options.format == "csv")
+        # Without the byte-order mark, Excel does not take a CSV file for UTF-8.
+        encoding = "utf-8-sig" if options.format == "csv" and not text.isascii() else "utf-8"
+        write_file(options.output, text.encode(encoding, "backslashreplace"))
     else:
         sys.stdout.write(text)
 

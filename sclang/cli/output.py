@@ -29,11 +29,10 @@ def require_writable(path: Path, inputs: Iterable[Path]) -> None:
         raise SpecError(data.unwritable(str(path), "it is one of the inputs"))
 
 
-def write_file(path: Path, text: str, for_spreadsheet: bool) -> None:
-    # Without the byte-order mark, Excel does not take a CSV file for UTF-8.
-    encoding = "utf-8-sig" if for_spreadsheet and not text.isascii() else "utf-8"
-    content = text.encode(encoding, "backslashreplace")
+def write_file(path: Path, content: bytes, make_folder: bool = False) -> None:
     try:
+        if make_folder:
+            path.parent.mkdir(parents=True, exist_ok=True)
         if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
             path.write_bytes(content)
         else:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sclang import ir
 from sclang.authoring import glossary
-from sclang.authoring.server.lookup import KINDS_AFTER, library_word
+from sclang.authoring.glossary import KINDS_AFTER
+from sclang.authoring.server.lookup import library_word
 from sclang.authoring.server.outline import Outline, Phrase
 from sclang.diagnostics import SpecError
 from sclang.ir.spelling import spell

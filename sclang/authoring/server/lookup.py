@@ -8,14 +8,6 @@ from sclang.authoring import glossary
 from sclang.authoring.server.outline import Definition, Outline, Phrase, Piece
 from sclang.vocabulary import library
 
-# The kind of word that follows a keyword.
-KINDS_AFTER = {
-    "design": "design",
-    "recording": "recording",
-    "assignment": "scheme",
-    "errors": "errors",
-}
-
 
 class Target(NamedTuple):
     """`line` and `column` count characters from 0."""
@@ -105,5 +97,5 @@ def _entries(phrase: Phrase, piece: Piece) -> list[glossary.Entry]:
     found = glossary.entries(piece.text)
     if phrase.within("data") and after == "=":
         return [entry for entry in found if entry.kind == "role"]
-    wanted = KINDS_AFTER.get(before[-1]) if before else "statement"
+    wanted = glossary.KINDS_AFTER.get(before[-1]) if before else "statement"
     return [entry for entry in found if entry.kind == wanted] or found
