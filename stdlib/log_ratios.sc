@@ -40,7 +40,6 @@ options log_ratio(bias_correct: flag = true, zero_rule: one_of(floor, replace) =
     model, series_models.fit(scores, logit, fitting, horizon, confidence),
     ratios.of_odds(scores, zero_rule, bias_correct, confidence)
   )
-  then ratios.with_percent_change(answer)
 }
 
 # `of = absence` takes the share of time or trials without the behaviour, whose direction of
@@ -67,6 +66,7 @@ options behavior_stream {
 estimand log_response_ratio(of: one_of(behavior, absence, whichever) = behavior) {
   with or_absence, log_ratio
   metric log_response_ratio
+  then ratios.with_percent_change(answer, log_response_ratio)
   truth truths.log_ratio(drawn, recorded, score, log, of == absence, horizon) when of != whichever
   requires has_toward(toward) when of == whichever
   requires keeps_sign(improvement, of, toward) when shares(recording) and of != whichever
@@ -82,6 +82,7 @@ estimand log_response_ratio(of: one_of(behavior, absence, whichever) = behavior)
 estimand log_odds_ratio {
   with or_absence, log_ratio
   metric log_odds_ratio
+  then ratios.with_percent_change(answer, log_odds_ratio)
   truth truths.log_ratio(drawn, recorded, score, logit, of == absence, horizon)
   requires is_share(recording)
   point of_odds
@@ -92,16 +93,18 @@ estimand log_odds_ratio {
 estimand log_median_ratio {
   with or_absence, within_series, reporting
   metric log_median_ratio
+  then ratios.with_percent_change(answer, log_median_ratio)
   requires has_scale(recording), has_role(outcome)
   requires keeps_sign(improvement, of, toward) when shares(recording)
   let scores = if(of == absence, scales.absence(data), scales.ratio(data))
-  point ratios.with_percent_change(ratios.of_medians(pairs.compared(scores, by), confidence))
+  point ratios.of_medians(pairs.compared(scores, by), confidence)
 }
 
 # How many times more often episodes begin under treatment, on a log scale.
 estimand log_incidence_ratio {
   with behavior_stream
   metric log_incidence_ratio
+  then ratios.with_percent_change(answer, log_incidence_ratio)
   truth truths.log_ratio(drawn, recorded, incidence, log, of == absence, horizon)
   requires has_setting(recording, "active") when partial or whole
   point of_means when counted
@@ -118,12 +121,13 @@ estimand log_incidence_ratio {
 estimand log_prevalence_ratio {
   with or_absence, behavior_stream
   metric log_prevalence_ratio
+  then ratios.with_percent_change(answer, log_prevalence_ratio)
   truth truths.log_ratio(drawn, recorded, prevalence, log, of == absence, horizon)
   requires keeps_sign(improvement, of, toward)
   requires has_setting(recording, "active") when partial or whole
   let seen = partial and of == behavior
   let missed = whole and of == absence
-  point of_means when counted given unchanged(mean_duration)
+  point of_means when counted and of == behavior given unchanged(mean_duration)
   point of_means when timed
   bounds bounds.prevalence(
     scores, shortest, none, none, bias_correct, bounding
@@ -138,12 +142,14 @@ estimand log_prevalence_ratio {
     scores, shortest, longest, short, bias_correct, bounding
   ) when missed given mean_interim >= shortest, mean_interim <= longest, P(duration < active) <= short
   hint "a whole-interval record bounds `log_prevalence_ratio(of = absence)`" when whole
+  hint "a partial-interval record bounds `log_prevalence_ratio()`, without `of = absence`" when partial
 }
 
 # The log ratio of the odds that the behaviour is going on at any moment.
 estimand log_prevalence_odds_ratio {
   with behavior_stream
   metric log_prevalence_odds_ratio
+  then ratios.with_percent_change(answer, log_prevalence_odds_ratio)
   truth truths.log_ratio(drawn, recorded, prevalence, logit, of == absence, horizon)
   requires has_setting(recording, "active") when partial or whole
   point of_means when counted given unchanged(mean_duration), brief_events
@@ -173,6 +179,7 @@ estimand log_prevalence_odds_ratio {
 estimand log_interim_ratio {
   with behavior_stream
   metric log_interim_ratio
+  then ratios.with_percent_change(answer, log_interim_ratio)
   truth truths.log_ratio(drawn, recorded, interim, log, of == absence, horizon)
   point of_means when counted given unchanged(mean_duration), brief_events
   point of_odds when timed given unchanged(mean_duration)
@@ -185,6 +192,7 @@ estimand log_interim_ratio {
 estimand log_duration_ratio {
   with behavior_stream
   metric log_duration_ratio
+  then ratios.with_percent_change(answer, log_duration_ratio)
   truth truths.log_ratio(drawn, recorded, duration, log, of == absence, horizon)
   point of_odds when timed given unchanged(mean_interim)
   bounds answers.negated(

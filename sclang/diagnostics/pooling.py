@@ -6,7 +6,8 @@ from sclang.diagnostics.diagnostic import NOWHERE, Diagnostic, Place, Span, erro
 
 _ONE_DIRECTION = (
     "declare `improvement` in each study, and give each result `toward = increase`; for a ratio "
-    "of proportions, use `of = absence` where improvement is a decrease"
+    "of proportions, use `of = absence` where improvement is a decrease, or let "
+    "`log_response_ratio(of = whichever, toward = increase)` choose"
 )
 
 
@@ -35,7 +36,8 @@ def different_levels(span: Span, names: Sequence[str], levels: Sequence[object])
         "different-levels",
         span,
         f"`{names[0]}` has an effect for each {levels[0]} but `{names[1]}` for each {levels[1]}",
-        "list the case-level results themselves, or first pool the cases within every study",
+        "list the case-level results themselves, or first pool the cases within every study, as "
+        "in `pool([pool(first.ratio), pool(second.ratio)])`",
     )
 
 

@@ -65,6 +65,6 @@ def reverses_shares(span: Span, estimand: str, of: str) -> Diagnostic:
         span,
         f"`toward` would reverse the sign of `{estimand}`, and for proportions that changes what "
         "is estimated",
-        f"write `{other}`, which improves in the other direction; if series differ in their "
-        f"direction, {mixed}",
+        f"ask for the opposite `toward`, or for proportions write `{other}`, which improves in the "
+        f"other direction; if series differ in their direction, {mixed}",
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sclang.diagnostics.diagnostic import NOWHERE, Diagnostic, SpecError, error
-from sclang.diagnostics.phrases import code_list, listing, where_in_data
+from sclang.diagnostics.phrases import code_list, counted, listing, where_in_data
 
 
 class Refusal(SpecError):
@@ -89,12 +89,36 @@ def collinear_terms(study: str, terms: Sequence[str]) -> Refusal:
     )
 
 
+def no_effects(moderators: Sequence[str]) -> Refusal:
+    message = "no effect has both an estimate and a standard error"
+    remedy = "check the effects on their own; a case needs two observations in each condition"
+    if moderators:
+        message = f"no effect has an estimate, a standard error and {code_list(moderators)}"
+        remedy = f"fill in the blank cells, or {remedy}"
+    return Refusal(error("no-effects", NOWHERE, f"{message}, so there is nothing to pool", remedy))
+
+
+def collinear_moderators(columns: Sequence[str], pooled: int, offered: int) -> Refusal:
+    cause = f"{code_list(columns)} has the same value"
+    if len(columns) > 1:
+        cause = f"one of {code_list(columns)} is constant or follows from the others"
+    lacking = f"; the other {offered - pooled:,} lack an estimate, an error or a moderator"
+    return Refusal(
+        error(
+            "collinear-moderators",
+            NOWHERE,
+            f"{cause} in the {counted(pooled, 'effect')} pooled{lacking * (offered > pooled)}",
+            "remove a moderator, or add effects that differ in it",
+        )
+    )
+
+
 def too_many_labels(column: str, count: int, most: int) -> Refusal:
     return Refusal(
         error(
             "too-many-labels",
             NOWHERE,
-            f"the covariate `{column}` makes {count:,} terms, and the limit is {most}",
+            f"the column `{column}` makes {count:,} terms, and the limit is {most}",
             "group its labels; if they name cases or clusters, give the column that role",
         )
     )

@@ -81,7 +81,8 @@ def _short_periods(name: str, period: str, length: object, given: Sequence[ir.Cl
     example = f"P({period} < ... s) <= ...%"
     if isinstance(length, float):
         example = f"P({period} < {length:g} s) <= ...%"
-        found = sorted((c for c in found if c.subject.get("below") >= length), key=_limit)[:1]
+        least = length * (1 - 1e-9)  # Minutes may not convert exactly.
+        found = sorted((c for c in found if c.subject.get("below") >= least), key=_limit)[:1]
     limits = tuple((claim.subject.get("below"), claim.limit) for claim in found)
     return Need(example, tuple(found), ((name, limits),))
 

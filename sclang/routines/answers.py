@@ -1,14 +1,20 @@
 """Changes that apply to the answer of any estimand."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from sclang.estimators.estimate import negate
+from sclang.estimators.arrays import Mask
+from sclang.estimators.estimate import negate, qualify
 from sclang.routines.findings import Answer, Each, Findings, Notes, gather
 from sclang.routines.scales import REFLECTED
 from sclang.tables.recording import SIGNS
+
+REVERSED = {
+    direction: f"The sign is reversed so that improvement is {sign}; supporting figures are as "
+    "recorded."
+    for direction, sign in (("increase", "positive"), ("decrease", "negative"))
+}
 
 
 def toward(answer: Answer, direction: str) -> Answer:
@@ -17,21 +23,12 @@ def toward(answer: Answer, direction: str) -> Answer:
 
 def _turned(findings: Findings, direction: str) -> Findings:
     against = findings.improvement == -SIGNS[direction]
-    sign = "positive" if direction == "increase" else "negative"
-    note = (
-        f"The sign is reversed so that improvement is {sign}; supporting figures are as recorded."
-    )
-
-    def notes() -> Iterator[Notes]:
-        for turned, own in zip(against, findings.notes(), strict=False):
-            yield (note, *own) if turned else own
-
-    return replace(
+    turned = replace(
         findings,
         estimate=negate(findings.estimate, against[:, None]),
         improvement=np.where(against, -findings.improvement, findings.improvement),
-        notes=notes,
     )
+    return _cautioned(turned, (REVERSED[direction],), against)
 
 
 def joined(answers: tuple[Answer | Each, ...]) -> Answer:
@@ -46,10 +43,13 @@ def resting_on(answer: Answer, assumptions: tuple[str, ...], notes: Notes) -> An
 
 
 def noting(answer: Answer, *notes: str) -> Answer:
-    def noted(findings: Findings) -> Findings:
-        return replace(findings, notes=lambda: (notes + own for own in findings.notes()))
+    """These notes go with the estimates into any pool."""
+    return [_cautioned(own, notes, np.ones(len(own.units), bool)) for own in answer]
 
-    return list(map(noted, answer))
+
+def _cautioned(findings: Findings, notes: Notes, units: Mask) -> Findings:
+    cautions = dict.fromkeys(notes, units[:, None])
+    return replace(findings, estimate=qualify(findings.estimate, cautions, {}))
 
 
 def negated(answer: Answer) -> Answer:
@@ -58,5 +58,4 @@ def negated(answer: Answer) -> Answer:
 
 
 def of_absence(answer: Answer) -> Answer:
-
     return [replace(own, improvement=-own.improvement) for own in noting(answer, REFLECTED)]

@@ -38,9 +38,16 @@ def _of_findings(findings: Findings, column: ir.Column) -> Covariate:
         return Covariate(column.name, np.full(1, np.nan), [])
     if findings.origin is None:
         raise SpecError(pooling.no_moderator(column.span, column.name))
-    table, owners = findings.origin()
+    table, owners, treated = findings.origin()
     found = read_covariate(replace(table, notes={}), column, filled=False)
-    return found._replace(values=per_unit(found.values, table, owners, findings.units, column))
+    if treated is None:
+        return found._replace(values=per_unit(found.values, table, owners, findings.units, column))
+    # A column such as the kind or dose of treatment has another value in baseline.
+    baseline, treatment = (
+        per_unit(np.where(rows, found.values, np.nan), table, owners, findings.units, column)
+        for rows in (~treated, treated)
+    )
+    return found._replace(values=np.where(np.isnan(treatment), baseline, treatment))
 
 
 def per_unit(

@@ -118,7 +118,7 @@ class Pairs:
             notes=every_note,
             support=support,
             follow_up=follow_up,
-            origin=lambda: Origin(data.table.take(self.rows), self.owners),
+            origin=lambda: Origin(data.table.take(self.rows), self.owners, data.treated[self.rows]),
         )
         return [findings] * bool(count) + set_aside(data.set_aside)
 

@@ -7,27 +7,28 @@ import numpy as np
 
 from sclang import ir
 from sclang.diagnostics import refusals
-from sclang.diagnostics.phrases import counted, listing
 from sclang.estimators import synthesis
 from sclang.estimators.arrays import Floats, Mask
-from sclang.estimators.estimate import changed, shifted
+from sclang.estimators.estimate import Estimate, changed, negate, shifted
 from sclang.estimators.synthesis import notes as sentences
 from sclang.identification.estimands import ResultType
-from sclang.routines.effects import Collected
-from sclang.routines.findings import Answer, Figure, Findings, Notes, figure, refused
+from sclang.routines.answers import REVERSED
+from sclang.routines.effects import Average, Collected
+from sclang.routines.findings import Answer, Figure, Notes, figure, refused
 from sclang.routines.moderators import read_moderator
 from sclang.routines.pooling_figures import Labels, pooled_figures
-from sclang.routines.ratios import with_percent_change
+from sclang.routines.pooling_notes import NOTHING_TO_LEAVE_OUT, about_effects, beyond_scale
+from sclang.routines.ratios import percent_changes
 from sclang.tables.covariates import Covariate
 from sclang.tables.units import Unit
 
 MOST_LABELS = 50
 
-UNDECLARED = (
-    "No study declares `improvement`, so the effects are pooled as recorded. That is right only if "
-    "higher scores mean the same in all of them."
+WITHOUT_CONTRAST = "Without this study a subgroup is empty, or the moderators cannot be told apart."
+MIXED_SIGNS = (
+    "Some signs were reversed, so this is the change as if every behaviour improved in the same "
+    "direction."
 )
-AT_MEANS = "This is the average at the mean of the moderators and the observed mix of subgroups."
 ERRORS = {None: None, True: "cr2", False: "model"}  # by `robust`
 METHODS = {"reml": "REML", "dersimonian_laird": "DerSimonian-Laird", "fixed": "fixed effect"}
 
@@ -50,48 +51,48 @@ def pool(
     kept = _usable(ends, read + groups)
     unit = Unit(block)
     if not kept.any():
-        return [refused(unit, refusals.Refusal(refusals.from_sentences(sentences.NO_EFFECTS)))]
+        return [refused(unit, refusals.no_effects([own.name for own in groups + read]))]
     null = (type_ and type_.null) or 0.0
     effects, labels = _effects(collected, ends, kept, read, groups, null)
     estimator: Any = synthesis.pool_bounds if len(ends) == 2 else synthesis.pool
     pooled = estimator(*effects, analysis)
     fit = pooled.lower if len(ends) == 2 else pooled
 
+    if (
+        collinear := pooled.average.failures.get(sentences.COLLINEAR)
+    ) is not None and collinear.all():
+        names = [column.name for column in groups + read]
+        return [refused(unit, refusals.collinear_moderators(names, int(kept.sum()), len(kept)))]
+    average, metric = shifted(pooled.average, null), type_ and type_.metric
+
     def notes() -> list[Notes]:
-        found: Notes = (AT_MEANS,) * bool(read + groups)
-        if left_out := [collected.units[at] for at in np.flatnonzero(~kept).tolist()]:
-            lacking = (
-                "estimate, standard error or moderator"
-                if read + groups
-                else "estimate or standard error"
-            )
-            found += (f"Left out for having no {lacking}: {listing(left_out, most=30)}.",)
-        if type_ and type_.directions == {None} and len(labels.studies) > 1:
-            found += (UNDECLARED,)
-        if doubtful := _doubtful(collected, kept):
-            found += (
-                f"{counted(doubtful, 'effect')} pooled here came with a caution; see their rows.",
-            )
-        return [found + collected.notes]
+        moderated, robust = bool(read + groups), bool(fit.robust.any())
+        alone = (NOTHING_TO_LEAVE_OUT,) * (leave_one_out and len(labels.studies) == 1)
+        about = about_effects(collected, kept, type_, moderated, robust)
+        return [(*about, *beyond_scale(average, metric), *alone)]
 
     def support() -> Iterator[Figure]:
-        if not pooled.average.failures:
-            yield from pooled_figures(unit, pooled, labels, null)
-            if leave_one_out and len(labels.studies) > 1:
-                yield from _without_each(unit, effects, analysis, labels, null)
+        if pooled.average.failures:
+            return
+        if metric and metric.startswith("log_"):
+            yield from _percent_change(unit, average, metric, collected, kept)
+        yield from pooled_figures(unit, pooled, labels, null, metric)
+        if leave_one_out and len(labels.studies) > 1:
+            yield from _without_each(unit, effects, analysis, labels, null)
 
-    findings = Findings(
+    findings = Average(
         units=[unit],
-        estimate=changed(shifted(pooled.average, null), lambda members: members[None]),
+        estimate=changed(average, lambda members: members[None]),
         method=_method(analysis, fit, len(ends) == 2),
         improvement=np.concatenate([part.improvement for part in collected.parts])[kept][:1],
         notes=notes,
         support=support,
-        assumptions=tuple(dict.fromkeys(a for part in collected.parts for a in part.assumptions)),
-        follow_up=next((p.follow_up[:1] for p in collected.parts if p.follow_up is not None), None),
+        assumptions=collected.assumptions(kept),
+        follow_up=collected.follow_up(kept),
+        collected=collected,
+        kept=kept,
     )
-    is_ratio = type_ is not None and str(type_.metric).startswith("log_")
-    return with_percent_change([findings]) if is_ratio else [findings]
+    return [findings]
 
 
 def _usable(ends: list[tuple[Floats, Floats]], columns: list[Covariate]) -> Mask:
@@ -138,14 +139,15 @@ def _among(column: Covariate, kept: Mask) -> Covariate:
     return Covariate(column.name, codes.astype(float), [column.labels[int(at)] for at in present])
 
 
-def _doubtful(collected: Collected, kept: Mask) -> int:
-    flags = [
-        np.any(
-            [np.zeros((len(part.units), 1), bool), *part.estimate.cautions.values()], axis=(0, 2)
-        )
-        for part in collected.parts
-    ]
-    return int(np.count_nonzero(np.concatenate(flags) & kept))
+def _percent_change(
+    unit: Unit, average: Estimate, metric: str, collected: Collected, kept: Mask
+) -> Iterator[Figure]:
+    """As recorded, if all the effects were recorded in one direction."""
+    cautions, count = collected.cautions(kept)
+    turned = sum(cautions[note] for note in REVERSED.values())
+    every = turned == count
+    notes = (MIXED_SIGNS,) if turned and not every else ()
+    return percent_changes([unit], negate(average, every), metric, notes)
 
 
 def _without_each(
@@ -158,7 +160,9 @@ def _without_each(
     refit: Any = synthesis.leave_one_out_bounds if len(effects) == 2 else synthesis.leave_one_out
     try:
         for name, pooled in zip(labels.studies, refit(*effects, analysis), strict=True):
-            yield figure("without_study", unit._replace(term=name), shifted(pooled.average, null))
+            found = figure("without_study", unit._replace(term=name), shifted(pooled.average, null))
+            collinear = sentences.COLLINEAR in found.notes
+            yield found._replace(notes=(WITHOUT_CONTRAST,)) if collinear else found
     except synthesis.TooManyRefitsError as problem:
         yield Figure("without_study", unit, notes=(str(problem),))
 

@@ -8,6 +8,7 @@ import numpy as np
 from sclang.estimators.estimate import Estimate, shifted
 from sclang.estimators.synthesis import JointTest, Pooled, PooledBounds
 from sclang.routines.findings import Figure, figure
+from sclang.routines.pooling_notes import beyond_scale
 from sclang.tables.units import Unit
 
 
@@ -18,7 +19,7 @@ class Labels(NamedTuple):
 
 
 def pooled_figures(
-    unit: Unit, pooled: Pooled | PooledBounds, labels: Labels, null: float
+    unit: Unit, pooled: Pooled | PooledBounds, labels: Labels, null: float, metric: str | None
 ) -> Iterator[Figure]:
     """With bounds, the coefficients and variances describe each end in turn."""
     ends = (
@@ -32,10 +33,10 @@ def pooled_figures(
     if pooled.prediction is not None:
         interval = shifted(pooled.prediction, null)
         limits = Estimate(ci_lower=interval.ci_lower, ci_upper=interval.ci_upper)
-        yield figure("prediction_interval", unit, limits)._replace(notes=_new(interval, pooled))
+        notes = _new(interval, pooled) + beyond_scale(interval, metric)
+        yield figure("prediction_interval", unit, limits)._replace(notes=notes)
     for name, estimate in zip(labels.subgroups, pooled.subgroups, strict=False):
-        own = figure("subgroup", unit._replace(term=name), shifted(estimate, null))
-        yield own._replace(notes=_new(estimate, pooled))
+        yield figure("subgroup", unit._replace(term=name), shifted(estimate, null))
     for end, fit in ends.items():
         for found in _about_fit(unit, fit, labels, null, bool(end)):
             term = ", ".join(filter(None, [found.unit.term, end and f"{end} end"])) or None
@@ -43,7 +44,11 @@ def pooled_figures(
 
 
 def _new(estimate: Estimate, pooled: Pooled | PooledBounds) -> tuple[str, ...]:
-    return tuple(note for note in estimate.cautions if note not in pooled.average.cautions)
+    return tuple(
+        note
+        for note, members in estimate.cautions.items()
+        if members.any() and note not in pooled.average.cautions
+    )
 
 
 def _about_fit(
@@ -56,7 +61,7 @@ def _about_fit(
         coefficients = [shifted(fit.coefficients[0], null), *fit.coefficients[1:]]
         for term, estimate in zip(terms, coefficients, strict=True):
             yield figure("coefficient", unit._replace(term=term), estimate)
-        yield from _moderator_test(unit, fit.moderator_test)
+        yield from _moderator_test(unit, fit.moderator_test, bool(fit.robust[0]))
     spread = fit.heterogeneity
     values = {
         "study_variance": spread.study_variance,
@@ -70,8 +75,8 @@ def _about_fit(
     yield from (figure(name, unit, _as_estimate(test)) for name, test in tests.items())
 
 
-def _moderator_test(unit: Unit, test: JointTest) -> Iterator[Figure]:
-    if np.isnan(test.denominator_df[0]):
+def _moderator_test(unit: Unit, test: JointTest, robust: bool) -> Iterator[Figure]:
+    if np.isnan(test.denominator_df[0]) and not robust:
         yield figure("moderator_chi_square", unit, _as_estimate(test))
     else:
         yield figure("moderator_f", unit, _as_estimate(test))

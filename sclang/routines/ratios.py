@@ -1,6 +1,6 @@
 """Log ratios of the means, odds or medians within each series."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -9,17 +9,24 @@ from typing import Any
 import numpy as np
 
 from sclang.estimators import case_level
-from sclang.estimators.estimate import Estimate
+from sclang.estimators.estimate import Estimate, negate
 from sclang.routines import scales
 from sclang.routines.answers import noting
 from sclang.routines.findings import Answer, Figure, Findings, Notes, figures
 from sclang.routines.indices import independent
 from sclang.routines.pairs import Pairs
+from sclang.tables.units import Unit
 
 OF_INTERVALS = (
     "This is a ratio of interval scores, which measure neither the prevalence nor the incidence of "
     "the behaviour, and can even move against both. `log_prevalence_ratio` gives bounds."
 )
+_OF_ODDS = ("This is the change in the odds, not in the share itself.",)
+CHANGES_OF = {
+    "log_odds_ratio": _OF_ODDS,
+    "log_prevalence_odds_ratio": _OF_ODDS,
+    "log_interim_ratio": ("This is the change in the mean time between episodes.",),
+}
 
 
 def of_means(pairs: Pairs, zero_rule: str, bias_correct: bool, confidence: float) -> Answer:
@@ -77,13 +84,23 @@ def of_intervals(answer: Answer) -> Answer:
     return noting(answer, OF_INTERVALS)
 
 
-def with_percent_change(answer: Answer) -> Answer:
+def with_percent_change(answer: Answer, metric: str) -> Answer:
     def supported(findings: Findings) -> Findings:
         def support() -> Iterator[Figure]:
-            percent = case_level.percent_change(findings.estimate)
-            plain = replace(percent, df=None, p_value=None, cautions={}, failures={})
-            return chain(figures("percent_change", findings.units, plain), findings.support())
+            changes = percent_changes(findings.units, findings.estimate, metric)
+            return chain(changes, findings.support())
 
         return findings if findings.refusal else replace(findings, support=support)
 
     return list(map(supported, answer))
+
+
+def percent_changes(
+    units: Sequence[Unit], ratio: Estimate, metric: str, notes: Notes = ()
+) -> Iterator[Figure]:
+    """From baseline to treatment, even where the ratio is baseline over treatment."""
+    percent = case_level.percent_change(negate(ratio, metric == "log_interim_ratio"))
+    notes += CHANGES_OF.get(metric, ())
+    cautions = {note: np.ones(len(units), bool) for note in notes}
+    plain = replace(percent, df=None, p_value=None, cautions=cautions, failures={})
+    return figures("percent_change", units, plain)

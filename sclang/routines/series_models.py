@@ -120,9 +120,13 @@ def _timing(study: Observations, times: Declared | None, fitting: Fitting) -> _T
         elapsed = follow_up if fitting.counts_observations else 1 + (follow_up - 1) / clock.step
         return _Timing(clock, follow_up, elapsed, notes)
     horizon = find_horizon(study, times)
-    follow_up = horizon.end - horizon.start
+    span = horizon.end - horizon.start
+    elapsed = span / clock.step
+    # The `follow_up` that would give the same effect, which is B - A where occasions are 1 apart.
+    follow_up = elapsed if fitting.counts_observations else span - clock.step + 1
+    same = f", the same as `follow_up = {follow_up:g}`" * (clock.step != 1)
     note = (
-        f"This is the effect after B - A = {follow_up:g} in treatment (A = {horizon.start:g}, "
-        f"B = {horizon.end:g}). Set `follow_up` to choose another time."
+        f"This is the effect after B - A = {span:g} in treatment (A = {horizon.start:g}, "
+        f"B = {horizon.end:g}){same}. Set `follow_up` to choose another time."
     )
-    return _Timing(clock, follow_up, follow_up / clock.step, (note, *notes))
+    return _Timing(clock, follow_up, elapsed, (note, *notes))

@@ -18,6 +18,10 @@ RATINGS = {
     Rating.MEETS_WITH_RESERVATIONS: "At best, the data meet the standards with reservations.",
     Rating.MEETS_WITHOUT_RESERVATIONS: "The data could meet the standards without reservations.",
 }
+LOWEST = (
+    "Each series is a design of its own, and the study takes the lowest rating. A higher one goes "
+    "to {}."
+)
 SCORES = {Verdict.MET: 2, Verdict.WITH_RESERVATIONS: 1, Verdict.NOT_MET: 0}
 
 
@@ -43,6 +47,8 @@ def screen(study: Observations, assignment: ir.Call | ir.Choice | None) -> Answe
     ]
     screening, whole = screenings[0], study.units[0].split
 
+    named = [str(unit._replace(study=None, measure=None)) for unit in study.units]
+
     def said(finding: Finding) -> str:
         about = "" if finding.condition is None else f" ({['baseline', *names][finding.condition]})"
         spare = "" if finding.counted else " The rating does not rest on this."
@@ -52,17 +58,26 @@ def screen(study: Observations, assignment: ir.Call | ir.Choice | None) -> Answe
         concerned: dict[str, list[str]] = {}
         for finding in (found for found in screening.findings if found.verdict != Verdict.MET):
             units = concerned.setdefault(said(finding), [])
-            units += [] if finding.series is None else [str(study.units[finding.series])]
+            units += [] if finding.series is None else [named[finding.series]]
         reasons = [
-            f"{text} ({listing(units)})" if units else text for text, units in concerned.items()
+            f"{text} ({listing(units)})" if units and len(named) > 1 else text
+            for text, units in concerned.items()
         ]
-        return [(RATINGS[screening.rating], NOT_OFFICIAL, *reasons, *study.notes())]
+        better = [
+            name
+            for name, rating in zip(named, screening.series_ratings or (), strict=False)
+            if rating > screening.rating
+        ]
+        lowest = [LOWEST.format(listing(better))] if better else []
+        return [(RATINGS[screening.rating], *lowest, NOT_OFFICIAL, *reasons, *study.notes())]
 
     def support() -> Iterator[Figure]:
         for unit, rating in zip(study.units, screening.series_ratings or (), strict=False):
             if unit != whole:
                 yield Figure("series_rating", unit, int(rating))
         for finding in screening.findings:
+            if finding.series is None and finding.verdict == Verdict.CANNOT_JUDGE:
+                continue  # It is the same for every study, and among the notes.
             unit = whole if finding.series is None else study.units[finding.series]
             labelled = unit._replace(term=str(finding.rule))
             yield Figure("finding", labelled, SCORES.get(finding.verdict), notes=(said(finding),))

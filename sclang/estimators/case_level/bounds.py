@@ -20,13 +20,14 @@ from sclang.estimators.estimate import Estimate, Reasons, critical_value, merge,
 UNBOUNDED = (
     "The assumptions are too weak to bound this effect, so its limits are infinite. Prevalence "
     "needs a lower limit above zero on the mean duration; incidence needs an upper limit on it, "
-    "and a share of short interims below 100%."
+    "and a limit below 100% on the share of interims shorter than this series' interval. For "
+    "whole intervals, exchange duration and interim."
 )
 EMPTY_INTERSECTION = (
     "The bounds that follow from the different assumptions have no value in common, so the data "
     "speak against at least one of them. Drop or weaken an assumption."
 )
-BAD_INTERVAL = "The active length of an interval must be a positive duration. Check the recording."
+BAD_INTERVAL = "The active length of the intervals is missing or not positive. Check the recording."
 BAD_DURATIONS = (
     "The limits on the mean duration must not be negative, and the lower must not exceed the "
     "upper. Check the assumption."
