@@ -1,0 +1,8 @@
+study s {
+  design multiple_baseline
+  data "data/cases_simulated.csv" {
+    case = case; time = day; phase = phase; outcome = outcome
+  }
+  phases { baseline = "A"; treatment = "B" }
+  estimate e = bc_smd(MB1)
+}

@@ -1,0 +1,10 @@
+study s {
+  design multiple_baseline
+  data "data/cases_simulated.csv" {
+    case = case; time = time; phase = phase; outcome = outcome
+  }
+  phases { baseline = "A"; treatment = "B" }
+  recording event_count(scale = count)
+  estimate e = pool(log_response_ratio())
+  estimate again = pool(e, moderators = [age])
+}

@@ -1,0 +1,3 @@
+synthesis review {
+  estimate overall = pool()
+}
