@@ -22,11 +22,11 @@ def named_like_claim(span: Span, name: str) -> Diagnostic:
     )
 
 
-def contradiction(span: Span, first: str, second: str) -> Diagnostic:
+def contradiction(span: Span, *claims: str) -> Diagnostic:
     return error(
         "contradiction",
         span,
-        f"`{first}` and `{second}` cannot both be true",
+        f"{code_list(claims)} cannot {'both' if len(claims) == 2 else 'all'} be true",
         "correct one of them; to compare alternatives, sweep them with `over given in [a, b]`",
     )
 

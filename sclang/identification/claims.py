@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import product
+from math import expm1
 from typing import Any, NamedTuple
 
 from sclang import ir
@@ -36,6 +37,20 @@ def require_consistent(found: Sequence[ir.Claim]) -> None:
         if _contradict(first, second):
             later = max(first, second, key=lambda claim: claim.span.line or 0)
             raise SpecError(claims.contradiction(later.span, describe(first), describe(second)))
+    for shape in (claim for claim in found if claim.subject.name == "exponential"):
+        for share, mean in product(floors + ceilings, repeat=2):
+            if _not_exponential(shape.subject.get("period"), share, mean):
+                named = describe(share), describe(mean), describe(shape)
+                raise SpecError(claims.contradiction(shape.span, *named))
+
+
+def _not_exponential(period: str, share: ir.Claim, mean: ir.Claim) -> bool:
+    """Exponential periods with mean m are shorter than t with chance 1 - exp(-t / m)."""
+    if share.subject.get("period") != period or mean.subject.name != f"mean_{period}":
+        return False
+    implied = -expm1(-share.subject.get("below") / _limit(mean)) if _limit(mean) else 1.0
+    beyond = implied > _limit(share) if mean.relation == "<=" else implied < _limit(share)
+    return share.relation == mean.relation and beyond
 
 
 def _contradict(claim: ir.Claim, ceiling: ir.Claim) -> bool:

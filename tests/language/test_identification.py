@@ -59,7 +59,8 @@ TABLE = {
         DURATION: [mirrored(MEMORYLESS)],
     },
 }
-EVERY_CLAIM = ("brief_events", *LONG, *SHORT, *MEMORYLESS, *mirrored(LONG + SHORT + MEMORYLESS))
+ONE_SIDE = (*LONG, "mean_duration <= 40 s", SHORT[1], *MEMORYLESS)
+EVERY_CLAIM = ("brief_events", *ONE_SIDE, *mirrored(ONE_SIDE))
 CELLS = list(product(RECORDINGS, (INCIDENCE, PREVALENCE, ABSENCE, ODDS, INTERIM, DURATION)))
 ROUTES = [(rec, call, claims) for rec, call in CELLS for claims in TABLE[rec].get(call, ())]
 DATA = simulated(cases=1)
@@ -194,17 +195,36 @@ def test_several_rules_give_the_tightest_bounds():
     assert rivals[0].bound_lower < rivals[1].bound_lower
 
 
+def test_bounds_that_miss_each_other_by_chance_still_give_a_result():
+    data = table(a=("AAAABBBB", [50, 52, 48, 50, 0, 0, 0, 20]))
+    limits = "mean_duration == 20 s", "P(interim < 10 s) <= 5%"
+    limited, memoryless, both = (
+        estimate(f"{ODDS} given {', '.join(claims)}", data, PARTIAL)
+        for claims in (limits, MEMORYLESS, limits + MEMORYLESS)
+    )
+    assert limited.bound_upper < memoryless.bound_lower
+    assert (both.bound_lower, both.bound_upper) == (limited.bound_upper, memoryless.bound_lower)
+    assert "within sampling error" in notes(both)
+
+
 @pytest.mark.parametrize(
     "claims",
     [
         ("mean_duration >= 1 min", "mean_duration <= 59 s"),
         ("P(interim < 5 s) >= 50%", "P(interim < 10 s) <= 20%"),
         ("mean_interim <= 5 s", "P(interim < 10 s) <= 20%"),
+        ("exponential(interim)", "mean_interim <= 44 s", "P(interim < 10 s) <= 20%"),
+        ("exponential(interim)", "mean_interim >= 45 s", "P(interim < 10 s) >= 20%"),
     ],
 )
 def test_contradictions_are_errors(claims):
     (found,) = refusal(asking("partial_interval", PREVALENCE, claims))
     assert found.code == "contradiction"
+
+
+def test_limits_that_an_exponential_can_meet_are_accepted():
+    claims = "mean_interim <= 45 s", "P(interim < 10 s) <= 20%", *MEMORYLESS
+    assert bounded(INTERIM, *claims).bound_upper < 0
 
 
 def test_a_negative_duration_is_refused_and_one_of_zero_bounds_nothing():

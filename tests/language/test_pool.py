@@ -228,6 +228,16 @@ def test_what_cannot_be_estimated_is_named_and_the_rest_is_pooled():
     assert_same(results["s.p"].rows, pooled("", DATA[~lacking & (DATA.study != "S4")]).rows)
 
 
+def test_a_block_that_cannot_be_estimated_is_left_out_of_between_case_effects():
+    spec = blocks("bc_smd(MB1)", "bc_smd(MB1)")
+    results = run(spec, a=TWO["a"], b=TWO["b"].query("case == 'c0'"))
+    assert [(found.severity, found.code) for found in results.diagnostics] == [
+        ("warning", "too-few-cases")
+    ]
+    assert results["z.p"].estimate == pytest.approx(results["a.e"].estimate)
+    assert 'study "b"' in notes(results["z.p"])
+
+
 def test_rows_of_a_table_that_are_left_out_are_numbered():
     data = effects().assign(age=[None, *range(17)])
     data.loc[4, "se"] = None

@@ -27,6 +27,10 @@ EMPTY_INTERSECTION = (
     "The bounds that follow from the different assumptions have no value in common, so the data "
     "speak against at least one of them. Drop or weaken an assumption."
 )
+NARROW_GAP = (
+    "The bounds that follow from the different assumptions miss each other, but only within "
+    "sampling error. The bounds shown span the gap between them."
+)
 BAD_INTERVAL = "The active length of the intervals is missing or not positive. Check the recording."
 BAD_DURATIONS = (
     "The limits on the mean duration must not be negative, and the lower must not exceed the "
@@ -156,7 +160,13 @@ def intersect(bounds: Sequence[Estimate], *, confidence: float = 0.95) -> Estima
     upper, se_upper = uppers[uppers[:, 0].argmin(axis=0), :, members].T
     cautions = merge(*(each.cautions for each in bounds))
     cautions[UNBOUNDED] = np.isinf(lower) | np.isinf(upper)
-    failures = merge(*(each.failures for each in bounds), {EMPTY_INTERSECTION: lower > upper})
+    # Estimated ends can cross even where every assumption is true.
+    cautions[NARROW_GAP] = crossed = lower > upper
+    refuted = crossed & ~(lower - upper <= critical_value(confidence) * (se_lower + se_upper))
+    failures = merge(*(each.failures for each in bounds), {EMPTY_INTERSECTION: refuted})
+    lower, upper, se_lower, se_upper = np.where(
+        crossed, (upper, lower, se_upper, se_lower), (lower, upper, se_lower, se_upper)
+    )
     return qualify(_with_interval(lower, upper, se_lower, se_upper, confidence), cautions, failures)
 
 
