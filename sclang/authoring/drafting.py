@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from sclang import ir
-from sclang.authoring.guessing import Survey
+from sclang.authoring.guessing import SERIES_ROLES, Survey
 from sclang.authoring.peeking import peek, spell_label
 from sclang.diagnostics.phrases import counted, listing
 from sclang.ir.spelling import spell
@@ -59,7 +59,7 @@ class _Drafter:
 
     def single_case(self) -> Iterator[str]:
         survey = self._survey
-        data = list(self._data(("study", "measure", "case", "time", "phase", "outcome"), "phase"))
+        data = list(self._data((*SERIES_ROLES, "time", "phase", "outcome"), "phase"))
         sides = self._sides("phases")
         design = survey.design(sides) if "phase" in survey.roles else "multiple_baseline"
         yield "# A guess from the order of the phases. `sclang explain design` lists the others."
@@ -75,7 +75,9 @@ class _Drafter:
         yield "estimate overlap = nap()"
         if recording not in (None, "score"):
             yield "estimate ratio = log_response_ratio()"
-        if survey.fewest_cases() >= FEWEST_CASES:
+        if "cluster" in survey.roles:
+            yield "# `bc_smd` would need a model with `random level by cluster`."
+        elif survey.fewest_cases() >= FEWEST_CASES:
             yield "# One figure for the study, like a group experiment's d. MB1 assumes no trends."
             yield "estimate g = bc_smd(MB1)"
 

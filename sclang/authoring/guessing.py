@@ -21,8 +21,10 @@ HINTS = {
     "case": "case participant student subject child pupil client patient person name id",
     "study": "study article",
     "measure": "measure measurement behavior behaviour series setting skill",
+    "cluster": "group classroom class teacher school site",
     "pretest": "pretest pre prewt",
 }
+SERIES_ROLES = ("study", "measure", "cluster", "case")
 FEWEST_SESSIONS = 5
 MOST_CONDITIONS = 20
 LONGEST_TURN = 2
@@ -44,8 +46,9 @@ class Survey:
                 role: self.roles[role] for role in self.roles.keys() & {"phase", "outcome"}
             }
             self._guess("pretest")
-        elif self._repeats_sessions():
-            self._guess("measure")
+        for role in ("measure", "cluster"):
+            if self.is_single_case and self._repeats_sessions():
+                self._guess(role)
         if len(rest := self.candidates("outcome")) == 1:
             self.roles.setdefault("outcome", rest[0])
 
@@ -112,7 +115,7 @@ class Survey:
         times = self._numbers(self.roles["time"]) if "time" in self.roles else None
         return np.arange(len(self.table), dtype=float) if times is None else times
 
-    def _series(self, roles: Collection[str] = ("study", "measure", "case")) -> NDArray[np.intp]:
+    def _series(self, roles: Collection[str] = SERIES_ROLES) -> NDArray[np.intp]:
         codes = [self.labels(self.roles[role]).codes for role in roles if role in self.roles]
         keys = np.array([np.zeros(len(self.table), int), *codes])
         return np.unique(keys, axis=1, return_inverse=True)[1].ravel()

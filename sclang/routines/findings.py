@@ -45,6 +45,7 @@ class Origin(NamedTuple):
 
     table: Table
     owners: Integers
+    treated: Mask | None = None
 
 
 @dataclass(frozen=True)
