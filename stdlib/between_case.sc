@@ -2,7 +2,7 @@
 
 # The between-case standardised mean difference: the effect at time B of treatment begun just
 # after time A, over the standard deviation of untreated cases at B. `follow_up` sets B - A, for
-# studies whose own A differ.
+# studies whose own A differ, on the data's time scale. A decaying effect is taken at equilibrium.
 estimand bc_smd(
   model: model,
   method: one_of(reml, moments) = reml,
@@ -34,7 +34,7 @@ estimand bc_smd(
 estimand compare(first: model, second: model) {
   quantity likelihood_ratio
   designs multiple_baseline, multiple_probe, reversal, alternating
-  requires has_role(outcome), varies_between_units(first), varies_between_units(second)
+  requires has_role(outcome), has_levels(first), has_levels(second)
   requires causal_terms(first), causal_terms(second), comparable_likelihoods(first, second)
   point comparison.compare(
     between_case.fit(panels.cases(studies, first.formula)),

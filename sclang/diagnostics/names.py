@@ -34,7 +34,7 @@ def cycle(span: Span, chain: Sequence[str]) -> Diagnostic:
         "cycle",
         span,
         f"`{chain[0]}` depends on itself: {' -> '.join([*chain, chain[0]])}",
-        "remove one link of that chain",
+        "define one of them without the others",
     )
 
 
@@ -46,10 +46,11 @@ def unused(span: Span, keyword: str, name: str) -> Diagnostic:
 
 
 def missing_statement(span: Span, needer: str, keyword: str, example: str) -> Diagnostic:
+    article = "an" if keyword[0] in "aeiou" else "a"
     return error(
         "missing-statement",
         span,
-        f"{needer} needs a `{keyword}` statement in its study",
+        f"{needer} needs {article} `{keyword}` statement in its study",
         f"add one, such as `{example}`",
     )
 
@@ -96,7 +97,7 @@ def unknown_table(span: Span, name: str, studies: Sequence[str]) -> Diagnostic:
 
 
 def needs_role(span: Span, estimand: str, role: str) -> Diagnostic:
-    remedy = f"add `{role} = ...` to `data`"
+    remedy = f"add `{role} = COLUMN` to `data`"
     if role == "outcome":
         remedy = "give each session's outcome; reported means serve only for ratios and differences"
     return error("missing-role", span, f"`{estimand}`, as written, needs the role `{role}`", remedy)

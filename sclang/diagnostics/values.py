@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sclang.diagnostics.diagnostic import Diagnostic, Span, error, warning
-from sclang.diagnostics.phrases import code_list, counted, near_spelling, suggestion
+from sclang.diagnostics.phrases import code_list, near_spelling, suggestion
 
 
 def wrong_type(span: Span, what: str, wanted: str, example: str) -> Diagnostic:
@@ -21,23 +21,26 @@ def needs_duration(span: Span, what: str, number: str) -> Diagnostic:
 
 
 def unwanted_unit(span: Span, what: str, wanted: str) -> Diagnostic:
-    return error("unwanted-unit", span, f"{what} must be {wanted}", "leave out the unit")
+    return error(
+        "unwanted-unit", span, f"{what} must be {wanted}, not a duration", "leave out the unit"
+    )
 
 
 def mixed_units(span: Span, operator: str) -> Diagnostic:
+    example = "2 s..20 s step 2 s" if operator == ".." else f"10 min {operator} 30 s"
     return error(
         "mixed-units",
         span,
         f"`{operator}` cannot join a duration and a plain number",
-        "give both a unit, as in `2 s..20 s step 2 s`, or neither",
+        f"give both a unit, as in `{example}`, or neither",
     )
 
 
 def out_of_range(span: Span, what: str, value: float, wanted: str) -> Diagnostic:
-    percent = f"for a percentage write `{value:g}%`" if "%" in wanted and 1 < value < 100 else ""
-    return error(
-        "out-of-range", span, f"{what} is {value:g}, but must be {wanted}", percent or "change it"
-    )
+    remedy = "choose a value in that range"
+    if "%" in wanted and 1 < value < 100:
+        remedy = f"for a percentage write `{value:g}%`"
+    return error("out-of-range", span, f"{what} is {value:g}, but must be {wanted}", remedy)
 
 
 def not_finite(span: Span) -> Diagnostic:
@@ -68,7 +71,7 @@ def unknown_choice(span: Span, what: str, word: str, choices: Sequence[str]) -> 
         "unknown-choice",
         span,
         f"{what} cannot be `{word}`",
-        (f"did you mean `{near}`? " if near else "") + f"it can be {code_list(choices, 'or')}",
+        (f"did you mean `{near}`? It" if near else "it") + f" can be {code_list(choices, 'or')}",
     )
 
 
@@ -94,7 +97,10 @@ def unnamed_argument(span: Span, callee: str, most: int, names: Sequence[str]) -
     return error(
         "unnamed-argument",
         span,
-        f"`{callee}` takes {counted(most, 'argument') if most else 'no argument'} without a name",
+        f"this argument needs a name: `{callee}` takes {f'only {most}' if most else 'none'} "
+        "without one"
+        if names
+        else f"`{callee}` takes no arguments",
         f"write `name = value`, where the name is {code_list(names, 'or')}"
         if names
         else "remove it",
@@ -105,7 +111,7 @@ def idle_argument(span: Span, callee: str, name: str) -> Diagnostic:
     return warning(
         "idle-argument",
         span,
-        f"`{name}` has no effect on `{callee}` with these arguments and this recording",
+        f"`{name}` has no effect here: the method that `{callee}` uses does not need it",
         "remove it",
     )
 
@@ -121,13 +127,32 @@ def constant_for_column(span: Span, role: str) -> Diagnostic:
 
 
 def not_solvable(span: Span) -> Diagnostic:
-    return error("not-solvable", span, "`?` cannot be solved for here", "give a value")
+    return error(
+        "not-solvable",
+        span,
+        "`?` cannot be solved for here",
+        "give a value, or try several with `over`; `?` is for power analyses, as in "
+        "`simulate(g, cases = ?, power = 80%)`",
+    )
 
 
-def times_reversed(span: Span, start: float, end: float) -> Diagnostic:
+def times_reversed(span: Span, start: float, end: float, by_default: bool = False) -> Diagnostic:
     return error(
         "times-reversed",
         span,
-        f"B = {end:g} is not after A = {start:g}",
+        f"B = {end:g} is not after A = {start:g}"
+        + ", which by default is the earliest end of a baseline" * by_default,
         "treatment starts just after A and the outcome is measured at B, so make B the later time",
+    )
+
+
+def times_out_of_reach(
+    span: Span, start: float, end: float, first: float, last: float
+) -> Diagnostic:
+    return error(
+        "times-out-of-reach",
+        span,
+        f"A = {start:.12g} and B = {end:.12g} reach too far beyond the times in the data, "
+        f"{first:.12g} to {last:.12g}",
+        "give `times` and `follow_up` on the same scale as the `time` column",
     )

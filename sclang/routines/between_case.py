@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from sclang.diagnostics import refusals
+from sclang.diagnostics import models, refusals
 from sclang.estimators.arrays import Floats, Mask
 from sclang.estimators.between_case import likelihood
 from sclang.estimators.between_case.effect_size import Interval, Ratio, corrected_smd
@@ -19,21 +19,23 @@ from sclang.estimators.between_case.likelihood import (
 from sclang.estimators.between_case.moments import (
     MomentFit,
     MomentLayoutError,
+    Order,
     is_hps_model,
     moment_ratio,
 )
+from sclang.estimators.between_case.terms import HierarchicalModel
 from sclang.estimators.estimate import Estimate, changed, qualify
 from sclang.routines import between_case_notes as cautions
 from sclang.routines.between_case_figures import fit_figures, moment_figures, ratio_figures
 from sclang.routines.findings import Answer, Figure, Findings, Notes, Origin
 from sclang.routines.horizon import Declared, Horizon, find_horizon, horizon_notes
 from sclang.routines.panels import Cases
+from sclang.vocabulary import library
 
 NO_DF = (
-    "The degrees of freedom cannot be computed at this boundary estimate. Use "
+    "The degrees of freedom cannot be computed for this fit. Use "
     "`information = expected` and `correction = hedges`, the defaults."
 )
-TOO_FEW_DF = "The variance has at most 1 degree of freedom. Use fewer random terms, or more cases."
 
 
 class Fitted:
@@ -62,6 +64,12 @@ class _Wanted(NamedTuple):
         clock = self.cases.observations.clock
         return clock.occasion(self.horizon.start), clock.occasion(self.horizon.end)
 
+    @property
+    def order(self) -> Order:
+        design = self.cases.observations.study.design
+        assert design is not None
+        return cast(Order, library.word("design", design.name).words("order")[0])
+
 
 def fit(cases: Cases) -> Fitted:
     return Fitted(cases)
@@ -89,11 +97,13 @@ def by_likelihood(
     def doubts(g: float) -> Iterator[str]:
         if information == "average" and fit.boundary[0]:
             yield cautions.AVERAGE_AT_BOUNDARY
-        yield from cautions.near_unit_root(components().autocorrelation)
+        yield from cautions.about_autocorrelation(cases, components().autocorrelation)
+        if (decays := fit.decay_interval(confidence)) and decays[1][0] == 1:
+            yield cautions.UNSETTLED_DECAY
         if cautions.may_hinge_on_dependence(cases.model, components()):
             plain = likelihood.smd_ratio(fitted.independent, *wanted.occasions, "expected")
             yield from cautions.far_from(g, plain, "With independent errors")
-        if is_hps_model(cases.model):
+        if is_hps_model(cases.model, wanted.order):
             try:
                 yield from cautions.far_from(g, _moments(wanted).ratio, "By the moment estimator")
             except MomentLayoutError:
@@ -117,7 +127,8 @@ def by_moments(cases: Cases, times: Declared, interval: Interval, confidence: fl
     except MomentLayoutError as obstacle:
         named = [str(cases.units("case")[at]) for at in obstacle.cases]
         raise refusals.beyond_moments(str(obstacle), named) from None
-    source = "Hedges-Pustejovsky-Shadish" if is_hps_model(cases.model) else "variance function"
+    is_hps = is_hps_model(cases.model, wanted.order)
+    source = "Hedges-Pustejovsky-Shadish" if is_hps else "variance function"
     return _answer(
         wanted,
         fit.ratio,
@@ -130,9 +141,7 @@ def by_moments(cases: Cases, times: Declared, interval: Interval, confidence: fl
 
 def _moments(wanted: _Wanted) -> MomentFit:
     cases = wanted.cases
-    design = cases.observations.study.design
-    reversal = design is not None and design.name == "reversal"
-    return moment_ratio(cases.panel, cases.model, cases.outcomes, *wanted.occasions, reversal)
+    return moment_ratio(cases.panel, cases.model, cases.outcomes, *wanted.occasions, wanted.order)
 
 
 def _answer(
@@ -148,14 +157,19 @@ def _answer(
     g = qualify(
         corrected_smd(ratio, interval, confidence),
         {**fit.cautions, cautions.NO_STANDARD_ERROR: ratio.df <= 2},
-        {**fit.failures, **_df_failures(ratio)},
+        {**fit.failures, **_df_failures(ratio, cases.model)},
     )
 
     def notes() -> list[Notes]:
         if g.failures:
             return [cases.notes]
-        own = (*doubts(_first(g)), *horizon_notes(horizon, study, cases.model))
-        return [(*own, *cautions.about_cases(cases, float(ratio.df[0])), *cases.notes)]
+        own = (
+            *cautions.about_few_df(ratio, interval),
+            *doubts(_first(g)),
+            *horizon_notes(horizon, study, cases.model),
+            *cautions.about_cases(cases, float(ratio.df[0])),
+        )
+        return [own + cases.notes]
 
     def support() -> Iterator[Figure]:
         yield Figure("A", cases.study, horizon.start)
@@ -164,7 +178,6 @@ def _answer(
             yield from ratio_figures(cases, ratio)
             yield from model_figures()
 
-    grows = any(term.treatment_trend for term in cases.model.fixed)
     findings = Findings(
         units=[cases.study],
         estimate=changed(g, lambda members: members[None]),
@@ -172,17 +185,16 @@ def _answer(
         improvement=study.measurement.improvement[:1],
         notes=notes,
         support=support,
-        follow_up=np.full(1, horizon.end - horizon.start) if grows else None,
+        follow_up=np.full(1, horizon.end - horizon.start) if cases.model.effect_grows else None,
         boundary=fit.boundary[None] if isinstance(fit, HierarchicalFit) else None,
         origin=lambda: Origin(study.table, np.zeros_like(study.series)),
     )
     return [findings]
 
 
-def _df_failures(ratio: Ratio) -> dict[str, Mask]:
-    too_few = TOO_FEW_DF
-    if len(ratio.df) == 1:
-        too_few = refusals.too_few_df(ratio.df[0], ratio.delta[0])
+def _df_failures(ratio: Ratio, model: HierarchicalModel) -> dict[str, Mask]:
+    figures = (ratio.df[0], ratio.delta[0]) if len(ratio.df) == 1 else None
+    too_few = models.too_few_df(figures, model.variance_drifts)
     return {NO_DF: np.isnan(ratio.df), too_few: ratio.df <= 1}
 
 

@@ -55,17 +55,17 @@ def fit_figures(
         lower, upper = fit.decay_interval(confidence) or (None, None)
         yield figure("decay", study, Estimate(fit.decay, ci_lower=lower, ci_upper=upper))
     yield from _variances(cases, components)
-    varying = dict.fromkeys(term for _, terms in cases.model.random for term in terms)
-    if cases.model.by_phase or any(t.treatment or t.treatment_trend or t.decaying for t in varying):
+    if cases.model.by_phase or any(term.is_effect for term in cases.model.varying):
         treated = likelihood.treated_total_variance(fit, start, end, information)
         yield figure("treated_total_variance", study, treated)
     yield figure("log_likelihood", study, fit.log_likelihood)
     yield figure("aic", study, fit.aic)
-    for level, own in likelihood.empirical_bayes(fit, end).items():
+    predictions = likelihood.empirical_bayes(fit, end)
+    for level, terms in cases.model.random:
         units = cases.units(level)
-        for term in (term for term in varying if len(own.get(term, ())) == len(units)):
+        for term in terms:
             labelled = [unit._replace(term=names[term]) for unit in units]
-            yield from figures("empirical_bayes", labelled, Estimate(own[term]))
+            yield from figures("empirical_bayes", labelled, Estimate(predictions[level][term]))
 
 
 def _variances(cases: Cases, parts: VarianceComponents) -> Iterator[Figure]:

@@ -5,15 +5,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from sclang.diagnostics.phrases import listing, quoted_list
-from sclang.estimators.between_case.effect_size import Ratio, hedges_correction
+from sclang.estimators.between_case.effect_size import Interval, Ratio, hedges_correction
 from sclang.estimators.between_case.likelihood import VarianceComponents
 from sclang.estimators.between_case.terms import HierarchicalModel
 from sclang.estimators.estimate import Estimate
-from sclang.routines.panels import Cases
+from sclang.routines.panels import Cases, usual_gap
 
 NO_STANDARD_ERROR = (
     "With 2 degrees of freedom or fewer the effect size has no finite standard error, so it "
-    "cannot be pooled. `interval = noncentral` still gives an interval."
+    "cannot be pooled."
+)
+UNSETTLED_DECAY = (
+    "The data do not rule out an effect that never levels off (a decay of 1), so the effect size "
+    "is far less certain than its interval shows."
 )
 AVERAGE_AT_BOUNDARY = (
     "Average information is unreliable at a boundary estimate. Prefer `information = expected`."
@@ -23,15 +27,43 @@ NEAR_UNIT_ROOT = 0.9
 WEAK_DEPENDENCE = 0.3
 # Two effect sizes are far apart if they differ by this much, and by a third of the larger.
 FAR = 0.25
+# A gap of this many usual ones is more likely a slip than a follow-up.
+STRAY = 200
 
 
-def near_unit_root(autocorrelation: Estimate | None) -> Iterator[str]:
-    value = autocorrelation.value if autocorrelation else None
-    if value is not None and abs(value[0]) >= NEAR_UNIT_ROOT:
+def about_autocorrelation(cases: Cases, autocorrelation: Estimate | None) -> Iterator[str]:
+    if autocorrelation is None or autocorrelation.value is None:
+        return
+    gap = usual_gap(cases.panel)
+    between_sessions = autocorrelation.value[0] ** gap
+    if gap > 1:
+        step = cases.observations.clock.step
         yield (
-            f"The autocorrelation, {value[0]:.3f}, is near its limit, so the fit is fragile: "
-            "it may be taking a trend or a gradual effect for error. Try a model with trends."
+            f"The autocorrelation is that of times {step:g} apart. Sessions are usually "
+            f"{gap * step:g} apart, and over that gap it is {between_sessions:.3f}."
         )
+    if between_sessions >= NEAR_UNIT_ROOT:
+        yield (
+            f"The autocorrelation, {between_sessions:.3f}, is near 1, so the fit is fragile: it "
+            "may be taking a trend or a gradual effect for error. Compare models with other terms "
+            "and errors."
+        )
+    elif between_sessions <= -NEAR_UNIT_ROOT:
+        yield (
+            f"The autocorrelation, {between_sessions:.3f}, is near -1, so the fit is fragile. "
+            "Look for something that alternates from one session to the next."
+        )
+
+
+def about_few_df(ratio: Ratio, interval: Interval) -> Iterator[str]:
+    if ratio.df[0] <= 2:
+        kept = hedges_correction(ratio.df)[0]
+        yield (
+            f"The correction for bias is drastic here: it keeps {kept:.0%} of the uncorrected "
+            f"ratio, {ratio.delta[0]:.3f} (as recorded)."
+        )
+        if interval == "symmetric":
+            yield "`interval = noncentral` still gives an interval."
 
 
 def may_hinge_on_dependence(model: HierarchicalModel, components: VarianceComponents) -> bool:
@@ -42,7 +74,7 @@ def may_hinge_on_dependence(model: HierarchicalModel, components: VarianceCompon
     dependence = components.autocorrelation or components.moving_average
     if dependence is None or dependence.value is None:
         return False
-    terms = (*model.fixed, *(term for _, own in model.random for term in own))
+    terms = model.fixed + model.varying
     has_trends = any(term.trend or term.treatment_trend or term.decaying for term in terms)
     return has_trends or abs(dependence.value[0]) >= WEAK_DEPENDENCE
 
@@ -72,9 +104,24 @@ def about_cases(cases: Cases, df: float) -> Iterator[str]:
     if len(labels := np.flatnonzero(np.bincount(study.condition[study.treated]))) > 1:
         named = quoted_list(study.conditions[at] for at in labels)
         yield f"The conditions {named} count as one treatment."
-    if model.decays:
-        yield "This is the effect once it has built up in full, with the decay taken as known."
+    if any(term.decaying for term in model.fixed):
+        yield (
+            "This is the effect once it has built up in full, however long that takes, with the "
+            "decay taken as known."
+        )
+    yield from _about_stray_times(cases)
     yield from _about_phases(cases)
+
+
+def _about_stray_times(cases: Cases) -> Iterator[str]:
+    study = cases.observations
+    gaps = (study.time[1:] - study.time[:-1]) * (study.series[1:] == study.series[:-1])
+    widest = int(gaps.argmax())
+    if study.clock.regular and gaps[widest] > STRAY * study.clock.step * usual_gap(cases.panel):
+        yield (
+            f"For {study.units[study.series[widest]]} time jumps from {study.time[widest]:.12g} to "
+            f"{study.time[widest + 1]:.12g}. Check that neither is mistyped."
+        )
 
 
 def _about_phases(cases: Cases) -> Iterator[str]:

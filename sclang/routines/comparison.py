@@ -5,12 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from sclang.estimators.between_case.comparison import likelihood_ratio, reference_distribution
-from sclang.estimators.estimate import Estimate, changed, qualify
+from sclang.estimators.estimate import Estimate, changed, merge, qualify
 from sclang.routines.between_case import Fitted
 from sclang.routines.findings import Answer, Figure, Findings, figure
 
 NOT_NESTED = (
     "Neither model is a special case of the other, so there is no test. The lower AIC is better."
+)
+OWN_DECAYS = (
+    "Each model has its own estimate of the decay, so their restricted likelihoods are only "
+    "roughly comparable. State the `decay` in both for a strict comparison."
 )
 
 
@@ -24,12 +28,11 @@ def compare(first: Fitted, second: Fitted, first_name: str, second_name: str) ->
         method = f"restricted likelihood ratio of {larger} over {smaller}; {reference.label}"
     else:
         statistic = 2 * (second.fit.log_likelihood - first.fit.log_likelihood)
-        test = qualify(
-            Estimate(statistic), {NOT_NESTED: np.isfinite(statistic)}, first.fit.failures
-        )
-        test = qualify(test, {}, second.fit.failures)
+        failures = merge(first.fit.failures, second.fit.failures)
+        test = qualify(Estimate(statistic), {NOT_NESTED: np.isfinite(statistic)}, failures)
         method = f"restricted likelihood ratio of {larger} over {smaller}"
-    study = first.cases.study
+    study, model = first.cases.study, first.cases.model
+    notes = (OWN_DECAYS,) * (model.decays and model.decay is None) + first.cases.notes
 
     def support() -> Iterator[Figure]:
         for quantity in ("log_likelihood", "aic"):
@@ -37,4 +40,4 @@ def compare(first: Fitted, second: Fitted, first_name: str, second_name: str) ->
                 yield figure(quantity, study._replace(term=name), getattr(fit, quantity))
 
     estimate = changed(test, lambda members: members[None])
-    return [Findings([study], estimate, method, np.zeros(1), lambda: [first.cases.notes], support)]
+    return [Findings([study], estimate, method, np.zeros(1), lambda: [notes], support)]

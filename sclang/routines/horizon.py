@@ -10,17 +10,22 @@ from sclang.diagnostics.refusals import Refusal
 from sclang.estimators.between_case.terms import HierarchicalModel
 from sclang.tables.observations import Observations
 
+# How many times its own length a study may be extrapolated, before powers of time overflow.
+FARTHEST = 1_000_000
+
 
 class Horizon(NamedTuple):
     """`start` and `end` are A and B on the study's own time scale.
 
     `longest` is the longest treatment phase, and `defaults` names the times that were not declared.
+    `overruled` is a declared B that gave way to `follow_up`.
     """
 
     start: float
     end: float
     longest: float
     defaults: tuple[str, ...]
+    overruled: float | None
 
 
 Declared = tuple[float | None, float | None, float | None]  # follow_up, A and B
@@ -43,31 +48,42 @@ def find_horizon(study: Observations, declared: Declared) -> Horizon:
     end = end if follow_up is None else start + follow_up
     end = start + float(spans[before == before.min()].min()) if end is None else end
     if end <= start:
-        raise Refusal(values.times_reversed(NOWHERE, start, end))
-    return Horizon(start, end, float(spans.max()), defaults)
+        raise Refusal(values.times_reversed(NOWHERE, start, end, "A" in defaults))
+    first, last = float(time.min()), float(time.max())
+    if max(first - start, end - last) > FARTHEST * (last - first + step):
+        raise Refusal(values.times_out_of_reach(NOWHERE, start, end, first, last))
+    overruled = None if declared[2] == end else declared[2]
+    return Horizon(start, end, float(spans.max()), defaults, overruled)
 
 
 def horizon_notes(horizon: Horizon, study: Observations, model: HierarchicalModel) -> Iterator[str]:
-    start, end, longest, defaults = horizon
-    terms = model.fixed + tuple(term for _, terms in model.random for term in terms)
-    grows = any(term.treatment_trend for term in model.fixed)
-    if not grows and not any(term.trend or term.treatment_trend for term in terms):
+    start, end, longest, defaults, overruled = horizon
+    if not model.depends_on_times:
         if len(defaults) < 2:
-            yield "The model has no trends, so A and B do not affect this result."
+            yield "Under this model the effect size does not depend on A, B or `follow_up`."
         return
+    if overruled is not None:
+        yield f"`follow_up` puts B at {end:.8g}, in place of the {overruled:.8g} in `times`."
     if defaults:
         yield (
             f"{' and '.join(defaults)} took the default, so the effect is that of treatment from "
-            f"just after A = {start:g}, measured at B = {end:g}. Set `times` to choose others."
+            f"just after A = {start:.8g}, measured at B = {end:.8g}. Set `times` to choose others."
         )
     seen = study.time[study.observed]
     first, last = seen.min(), seen.max()
     if start < first or end > last:
+        times = {"A": start, "B": end}
+        outside = [f"{name} = {at:.8g}" for name, at in times.items() if not first <= at <= last]
         yield (
-            f"A = {start:g} or B = {end:g} is outside the observed times, {first:g} to {last:g}, "
-            "so the effect size is an extrapolation."
+            f"{' and '.join(outside)} {'is' if len(outside) == 1 else 'are'} outside the observed "
+            f"times, {first:.8g} to {last:.8g}, so the effect size is an extrapolation."
         )
-    if grows and end - start > longest * (1 + 1e-9):
+    if model.effect_grows and end - start < study.clock.step * (1 - 1e-9):
+        yield (
+            f"B - A = {end - start:g} is less than one occasion, {study.clock.step:g}, so B comes "
+            "before the first treated session. Times and `follow_up` are on the data's time scale."
+        )
+    if model.effect_grows and end - start > longest * (1 + 1e-9):
         yield (
             f"B - A = {end - start:g} is longer than any treatment phase ({longest:g} at most), "
             "so the effect size is an extrapolation."

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sclang import ir
-from sclang.diagnostics import refusals
+from sclang.diagnostics import SpecError, refusals
 from sclang.estimators.arrays import Floats
 from sclang.estimators.between_case.terms import HierarchicalModel, Term
 from sclang.ir.spelling import spell
@@ -19,8 +19,8 @@ from sclang.tables.observations import Observations
 MOST_COLUMNS = 50
 
 CONDITIONAL = (
-    "Covariates are held at their means, and the variation that they explain is not in the "
-    "standard deviation. That enlarges the effect size beside those of unadjusted studies."
+    "The effect is averaged over the cases' covariates, and the variation that they explain is "
+    "not in the standard deviation. That can enlarge the effect size beside unadjusted ones."
 )
 TIME_VARYING = "`{}` changes within series. The effect is biased if treatment affects it."
 
@@ -35,7 +35,11 @@ class Expansion(NamedTuple):
 def expand_formula(formula: ir.Formula, study: Observations) -> Expansion:
     columns = [ir.Column(name=f.name, span=formula.span) for f in formula.factors if f.is_column]
     table = replace(study.table.take(study.observed), notes={}) if columns else study.table
-    read = {column.name: read_covariate(table, column) for column in columns}
+    table.require(columns)
+    try:
+        read = {column.name: read_covariate(table, column) for column in columns}
+    except SpecError as problem:  # Faulty cells concern this study alone.
+        raise refusals.Refusal(*problem.diagnostics) from None
     names: dict[Term, str] = {}
 
     def expanded(terms: tuple[ir.Term, ...]) -> tuple[Term, ...]:

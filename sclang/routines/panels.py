@@ -1,11 +1,12 @@
 """One study's series as the panel that a hierarchical model is fitted to."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from sclang import ir
-from sclang.diagnostics import refusals
+from sclang.diagnostics import NOWHERE, models, refusals
 from sclang.diagnostics.phrases import listing
 from sclang.estimators.arrays import Floats, Integers
 from sclang.estimators.between_case.matrices import collinear_terms
@@ -17,6 +18,9 @@ from sclang.routines.model_terms import expand_formula
 from sclang.tables.expressions import columns_in
 from sclang.tables.observations import Observations
 from sclang.tables.units import Unit, number_runs
+
+# An autocorrelation per step of time is too near 1 to be found if sessions are further apart.
+WIDEST_GAP = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +57,8 @@ def cases(study: Observations, formula: ir.Formula) -> Cases:
         require_whole_steps(study, "a model of serial dependence")
     model, names, covariates, covariate_notes = expand_formula(formula, study)
     panel = panel_of(study, covariates)
-    for level, _ in model.random:
-        if level != "series" and panel.units(level)[-1] == 0:
-            raise refusals.one_unit(name, level, study.study.has(level))
+    _require_units(study, panel, [level for level, _ in model.random])
+    _require_neighbours(study, panel, model.errors)
     if collinear := collinear_terms(panel, model):
         raise refusals.collinear_terms(name, [names[term] for term in collinear])
     outcomes = study.outcomes if study.observed.all() else study.outcomes[study.observed]
@@ -86,8 +89,42 @@ def panel_of(study: Observations, covariates: dict[str, Floats]) -> Panel:
 
 def require_whole_steps(study: Observations, needer: str) -> None:
     if not study.clock.regular:
-        column = spell(columns_in(study.study.role("time"))[0])
-        raise refusals.irregular_times(str(study.units[0].split), column, needer)
+        raise refusals.irregular_times(str(study.units[0].split), _time_column(study), needer)
+
+
+def usual_gap(panel: Panel) -> int:
+    """The median number of steps from one outcome of a series to the next."""
+    gaps = np.sort(_gaps(panel))
+    return int(gaps[(len(gaps) - 1) // 2]) if len(gaps) else 1
+
+
+def _gaps(panel: Panel) -> Floats:
+    time, series = panel.time[panel.observed], panel.series[panel.observed]
+    return np.rint(time[1:] - time[:-1])[series[1:] == series[:-1]]
+
+
+def _time_column(study: Observations) -> str:
+    return spell(columns_in(study.study.role("time"))[0])
+
+
+def _require_units(study: Observations, panel: Panel, levels: list[Level]) -> None:
+    """Each random level needs more units than the one that holds it."""
+    name = str(study.units[0].split)
+    for level in levels:
+        if level != "series" and panel.units(level)[-1] == 0:
+            raise refusals.one_unit(name, level, study.study.has(level))
+    for outer, inner in pairwise(levels):
+        if panel.units(outer)[-1] == panel.units(inner)[-1]:
+            raise refusals.Refusal(models.same_units(NOWHERE, name, outer, inner))
+
+
+def _require_neighbours(study: Observations, panel: Panel, errors: str) -> None:
+    name, step = str(study.units[0].split), study.clock.step
+    if errors == "ma1" and not (_gaps(panel) == 1).any():
+        raise refusals.Refusal(models.no_neighbours(NOWHERE, name, step))
+    if errors == "ar1" and (gap := usual_gap(panel)) > WIDEST_GAP:
+        column = _time_column(study)
+        raise refusals.Refusal(models.times_too_fine(NOWHERE, name, column, gap, step, WIDEST_GAP))
 
 
 def _require_one_scale(study: Observations, name: str) -> None:

@@ -21,6 +21,10 @@ LEVEL, TREATMENT, TREND, CHANGE = Term(), Term(treatment=1), Term(trend=1), Term
 STEP, TRENDS = (LEVEL, TREATMENT), (LEVEL, TREATMENT, TREND, CHANGE)
 
 
+def order(reversal):
+    return "any" if reversal else "one_way"
+
+
 def model(fixed, random):
     return HierarchicalModel(fixed, (("case", random),), "ar1")
 
@@ -93,7 +97,7 @@ def test_every_hps_reference_row(name, outcome, time, phase, treatment):
     case = table["case"].factorize()[0]
     panel = panel_of(case, table[time], (table[phase] == treatment).to_numpy(), observed)
     outcomes = table[outcome].to_numpy(float)[observed, None]
-    fit = moment_ratio(panel, MB1, outcomes, 0, 1, rows[0]["design"] == "reversal")
+    fit = moment_ratio(panel, MB1, outcomes, 0, 1, order(rows[0]["design"] == "reversal"))
     found = {
         "df": fit.ratio.df,
         "delta": fit.ratio.delta,
@@ -130,7 +134,7 @@ def distances(panel):
 def test_hps_kappa_and_df_match_dense_matrices(reversal, errors):
     panel = REVERSAL if reversal else GAPPY
     outcomes = noise(panel)
-    fit = moment_ratio(panel, replace(MB1, errors=errors), outcomes, 0, 1, reversal)
+    fit = moment_ratio(panel, replace(MB1, errors=errors), outcomes, 0, 1, order(reversal))
     case, treated = panel.case[panel.observed], panel.treated[panel.observed]
     cell = np.cumsum(np.diff(2 * case + treated, prepend=-1) != 0)
     if reversal:
@@ -157,7 +161,7 @@ def test_hps_kappa_and_df_match_dense_matrices(reversal, errors):
 @pytest.mark.parametrize("name", ["MB2", "MB3", "MB4", "MB5"])
 def test_robust_estimator_matches_dense_matrices(name):
     chosen, outcomes = MODELS[name], noise(GAPPY, seed=3)[:, 0]
-    fit = moment_ratio(GAPPY, chosen, outcomes[:, None], 4, 7, False)
+    fit = moment_ratio(GAPPY, chosen, outcomes[:, None], 4, 7, "one_way")
     case, cases, terms = GAPPY.case[GAPPY.observed], 5, chosen.random[0][1]
     exposure, experiment = observed_exposure(GAPPY, 7), experiment_exposure(GAPPY, 4, 7, 7)
     fixed, random = exposure.matrix(chosen.fixed), exposure.matrix(terms)
@@ -214,7 +218,7 @@ def test_hps_matches_the_published_simulation():
         rng, replicates = np.random.default_rng(2), 10_000
         root = np.linalg.cholesky(rho + (1 - rho) * phi ** distances(panel)[:sessions, :sessions])
         outcomes = (root @ rng.normal(size=(cases, sessions, replicates))).reshape(-1, replicates)
-        fit = moment_ratio(panel, MB1, outcomes + panel.treated[:, None], 0, 1, False)
+        fit = moment_ratio(panel, MB1, outcomes + panel.treated[:, None], 0, 1, "one_way")
         g = corrected_smd(fit.ratio, "symmetric", 0.95)
         found = {"g": g.value, "variance_estimate": g.se**2, "phi_estimate": fit.autocorrelation}
         margin = 4 * np.sqrt(float(row["variance"]) * (1 / replicates + 1 / 20_000))
@@ -230,14 +234,14 @@ def test_hps_matches_the_published_simulation():
 )
 def test_units_origins_and_the_order_of_cases_do_not_matter(name, seed, scale, relabel):
     outcomes = noise(GAPPY, seed)
-    before = moment_ratio(GAPPY, MODELS[name], outcomes, 4, 7, False)
+    before = moment_ratio(GAPPY, MODELS[name], outcomes, 4, 7, "one_way")
     case = np.array(relabel)[GAPPY.case]
     order = case.argsort(kind="stable")
     moved = panel_of(
         case[order], GAPPY.time[order] + 2000, GAPPY.treated[order], GAPPY.observed[order]
     )
     outcomes = (outcomes[case[GAPPY.observed].argsort(kind="stable")] + 1e6) * scale
-    after = moment_ratio(moved, MODELS[name], outcomes, 2004, 2007, False)
+    after = moment_ratio(moved, MODELS[name], outcomes, 2004, 2007, "one_way")
     np.testing.assert_allclose(figures(after), figures(before), rtol=1e-5, atol=1e-7)
 
 
@@ -248,7 +252,7 @@ def test_batches_and_blocks_do_not_matter(panel, name, monkeypatch):
     outcomes = noise(panel, batch=4)
 
     def fitted(members):
-        return figures(moment_ratio(panel, MODELS[name], members, 4, 7, panel is REVERSAL))
+        return figures(moment_ratio(panel, MODELS[name], members, 4, 7, order(panel is REVERSAL)))
 
     alone = np.hstack([fitted(member[:, None]) for member in outcomes.T])
     monkeypatch.setattr(moments_covariance, "_BLOCK", 20)
@@ -258,19 +262,21 @@ def test_batches_and_blocks_do_not_matter(panel, name, monkeypatch):
 def test_moving_average_errors_are_recovered():
     panel = staggered([100, 200, 300], 400)
     shocks = np.random.default_rng(0).normal(size=(1201, 20))
-    fit = moment_ratio(panel, replace(MB1, errors="ma1"), shocks[1:] + shocks[:-1] / 2, 0, 1, False)
+    fit = moment_ratio(
+        panel, replace(MB1, errors="ma1"), shocks[1:] + shocks[:-1] / 2, 0, 1, "one_way"
+    )
     assert fit.autocorrelation.mean() == pytest.approx(0.4, abs=0.02)
     assert fit.within_variance.mean() == pytest.approx(1.25, abs=0.04)
 
 
-def test_a_moderator_of_cases_is_evaluated_at_its_mean():
+def test_a_moderator_of_cases_is_averaged_over_cases():
     panel = staggered([3, 4, 5, 6], 12)
     panel = replace(panel, observed=np.arange(48) != 11, covariates={"age": panel.case // 2 + 6.0})
     age, treated = panel.covariates["age"][panel.observed], panel.treated[panel.observed]
     moderated = model((*STEP, Term(("age",)), Term(("age",), treatment=1)), STEP)
     outcomes = noise(panel) + np.outer(age * treated, [0, 1])
-    numerator = moment_ratio(panel, moderated, outcomes, 3, 8, False).ratio.numerator
-    assert numerator[1] - numerator[0] == pytest.approx(age.mean())
+    numerator = moment_ratio(panel, moderated, outcomes, 3, 8, "one_way").ratio.numerator
+    assert numerator[1] - numerator[0] == pytest.approx(6.5)  # Not weighted by sessions.
 
 
 @pytest.mark.parametrize("name", ["MB1", "MB4"])
@@ -279,7 +285,7 @@ def test_degenerate_members_fail_alone(name):
     flat = panel.case + 0.1 * panel.treated + 1e6
     alike = np.sin(panel.time) if name == "MB4" else np.sin(panel.time) + panel.treated
     outcomes = np.column_stack([noise(panel), flat, 0 * flat, alike, flat * np.inf])
-    fit = moment_ratio(panel, MODELS[name], outcomes, 4, 5, False)
+    fit = moment_ratio(panel, MODELS[name], outcomes, 4, 5, "one_way")
     assert {reason: np.flatnonzero(mask).tolist() for reason, mask in fit.failures.items()} == {
         moments.NO_WITHIN_VARIATION: [1, 2],
         moments.NO_TOTAL_VARIANCE: [3],
@@ -292,10 +298,10 @@ def test_degenerate_members_fail_alone(name):
 def test_cautions():
     panel = staggered([20, 25, 30], 50)
     wave = np.sin(2 * np.pi * panel.time / 25) + panel.case / 100
-    cautions = moment_ratio(panel, MB1, wave[:, None], 0, 1, False).cautions
+    cautions = moment_ratio(panel, MB1, wave[:, None], 0, 1, "one_way").cautions
     assert set(cautions) == {moments.NOT_STATIONARY, moments.NO_BETWEEN_VARIANCE}
     for end, beyond in [(25, False), (26, True)]:
-        fit = moment_ratio(panel, MODELS["MB4"], noise(panel), 20, end, False)
+        fit = moment_ratio(panel, MODELS["MB4"], noise(panel), 20, end, "one_way")
         assert (moments.EXTRAPOLATED in fit.cautions) == beyond
 
 
@@ -319,6 +325,6 @@ def test_cautions():
 )
 def test_layouts_that_rule_the_estimator_out(panel, chosen, reason, cases):
     with pytest.raises(MomentLayoutError) as raised:
-        moment_ratio(panel, chosen, noise(panel), 2, 5, False)
+        moment_ratio(panel, chosen, noise(panel), 2, 5, "one_way")
     assert (raised.value.reason, raised.value.cases) == (reason, cases)
     assert str(raised.value) == reason.value

@@ -40,7 +40,7 @@ def study(name, cases, end, errors, replicates):
     panel = staggered([5, 8, 11] * (cases // 3), 16)
     outcomes = simulated(panel, MODELS[name], end, errors, replicates)
     with patch.object(moments, "_judged", wraps=moments._judged) as judged:
-        fit = moments.moment_ratio(panel, MODELS[name], outcomes, 5, end, False)
+        fit = moments.moment_ratio(panel, MODELS[name], outcomes, 5, end, "one_way")
     return fit, judged.call_args.args[0]
 
 

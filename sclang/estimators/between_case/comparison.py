@@ -7,11 +7,16 @@ from scipy import special
 
 from sclang.estimators.between_case.hierarchical import HierarchicalFit
 from sclang.estimators.between_case.terms import HierarchicalModel
-from sclang.estimators.estimate import Estimate
+from sclang.estimators.estimate import Estimate, merge, qualify
 
 # Twice a difference of log likelihoods is zero if it is this small, and wrong if this negative.
 _ZERO = 1e-6
 _IMPOSSIBLE = -1e-3
+
+MISSED_MAXIMUM = (
+    "The larger model fits worse than the smaller one that it contains, so its highest maximum "
+    "was not found. Prefer the smaller model."
+)
 
 
 class Reference(NamedTuple):
@@ -63,22 +68,14 @@ def likelihood_ratio(
     if reference is None:
         raise ValueError("the first model is not nested in the second")
     statistic = 2 * (larger.log_likelihood - smaller.log_likelihood)
-    failures = dict(smaller.failures)
-    for sentence, members in larger.failures.items():
-        if (members := members & ~smaller.failed).any():
-            failures[sentence] = failures.get(sentence, False) | members
-    if (missed := statistic < _IMPOSSIBLE).any():
-        failures[
-            "The larger model fits worse than the smaller one that it contains, so its highest "
-            "maximum was not found. Prefer the smaller model."
-        ] = missed
-    statistic = np.where(missed, np.nan, np.where(statistic < _ZERO, 0, statistic))
+    failures = merge(smaller.failures, larger.failures, {MISSED_MAXIMUM: statistic < _IMPOSSIBLE})
+    statistic = np.where(statistic < _ZERO, 0, statistic)
     p_value = special.chdtrc(reference.df, statistic)
     if reference.mixture:
         fewer = special.chdtrc(reference.df - 1, statistic) if reference.df > 1 else statistic == 0
         p_value = (p_value + fewer) / 2
     df = np.full(len(statistic), float(reference.df))
-    return Estimate(statistic, df=df, p_value=p_value, failures=failures), reference
+    return qualify(Estimate(statistic, df=df, p_value=p_value), {}, failures), reference
 
 
 def _variance_count(model: HierarchicalModel) -> int:

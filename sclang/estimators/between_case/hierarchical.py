@@ -38,8 +38,8 @@ FAILURES = {
         "Use fewer random terms, or independent errors."
     ),
     Failure.PERFECT_CORRELATION: (
-        "The likelihood keeps rising as the autocorrelation nears 1 or -1, because each outcome "
-        "follows exactly from the one before. Check the outcome column, or use independent errors."
+        "The likelihood keeps rising as the autocorrelation nears 1 or -1: the series are too "
+        "short, or each outcome follows exactly from the one before. Use independent errors."
     ),
     Failure.UNCONFIRMED: (
         "No maximum of the likelihood could be confirmed from any starting point. "
@@ -60,6 +60,7 @@ class HierarchicalFit:
         self.centre = fitted_centre(panel)
         self._profile: DecayProfile | None = None
         self._decays: Floats | None = None
+        self._intervals: dict[float, tuple[Floats, Floats]] = {}
         if model.decays and model.decay is None:
             self._profile = DecayProfile(panel, model, outcomes)
             self._decays = self._profile.decay
@@ -90,7 +91,9 @@ class HierarchicalFit:
         """The profile likelihood interval of omega; None unless omega was profiled."""
         if self._profile is None:
             return None
-        return self._profile.interval(self.log_likelihood, confidence)
+        if confidence not in self._intervals:
+            self._intervals[confidence] = self._profile.interval(self.log_likelihood, confidence)
+        return self._intervals[confidence]
 
     @cached_property
     def failures(self) -> dict[str, Mask]:
@@ -127,7 +130,7 @@ class HierarchicalFit:
         if self._profile is not None:
             found[
                 "The effect builds up too slowly for its equilibrium to be estimated, so the "
-                "effect size is an extrapolation. Fix the decay, or use a model without one."
+                "effect size is an extrapolation. State the `decay`, or use a model without one."
             ] = self._profile.at_limit & ~self.failed
         return {sentence: members for sentence, members in found.items() if members.any()}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -19,13 +20,18 @@ from sclang.estimators.between_case.moments_robust import robust_moments
 from sclang.estimators.between_case.terms import HierarchicalModel, Term
 from sclang.estimators.panel import Panel
 
-__all__ = ["MomentFit", "MomentLayoutError", "Obstacle", "is_hps_model", "moment_ratio"]
+__all__ = ["MomentFit", "MomentLayoutError", "Obstacle", "Order", "is_hps_model", "moment_ratio"]
+
+# How conditions follow each other, as a design declares it.
+Order = Literal["one_way", "any", "alternates"]
 
 _LEVEL_AND_TREATMENT = frozenset({Term(), Term(treatment=1)})
 _LEVEL_BY_CASE = (("case", (Term(),)),)
 
 # A standard deviation this small, relative to the outcomes, is rounding error.
 _ROUNDING = 1e-12
+# No correlation outlasts this gap, so a longer one, such as a mistyped date, need cost no more.
+_UNCORRELATED_GAP = 4000
 
 NOT_FINITE = "Some outcomes are not finite numbers. Correct them, or mark them as missing."
 NO_WITHIN_VARIATION = (
@@ -66,10 +72,14 @@ class MomentFit:
     failures: Mapping[str, Mask]
 
 
-def is_hps_model(model: HierarchicalModel) -> bool:
-    """Whether the Hedges-Pustejovsky-Shadish estimators apply, rather than that of section 7.1."""
+def is_hps_model(model: HierarchicalModel, order: Order) -> bool:
+    """Whether the Hedges-Pustejovsky-Shadish estimators apply, rather than that of section 7.1.
+
+    They take means within phases, which an alternating design does not have.
+    """
     return (
-        set(model.fixed) == _LEVEL_AND_TREATMENT
+        order != "alternates"
+        and set(model.fixed) == _LEVEL_AND_TREATMENT
         and model.random == _LEVEL_BY_CASE
         and model.errors != "ma1"
     )
@@ -81,7 +91,7 @@ def moment_ratio(
     outcomes: Floats,
     start: float,
     end: float,
-    reversal: bool,
+    order: Order,
 ) -> MomentFit:
     """Estimate from `outcomes` (observed rows by batch), with A = `start` and B = `end`.
 
@@ -93,8 +103,8 @@ def moment_ratio(
     clock = _clock(panel, model)
     # Degenerate members divide by zero on the way; they are named and blanked afterwards.
     with np.errstate(all="ignore"):
-        if is_hps_model(model):
-            moments = hps_moments(panel, cases, clock, outcomes, model.errors, reversal)
+        if is_hps_model(model, order):
+            moments = hps_moments(panel, cases, clock, outcomes, model.errors, order == "any")
         else:
             moments = robust_moments(panel, cases, clock, outcomes, model, start, end)
         return _judged(moments, np.abs(outcomes).max(axis=0))
@@ -110,7 +120,7 @@ def _require_supported(panel: Panel, model: HierarchicalModel) -> None:
         raise MomentLayoutError(Obstacle.NESTING)
     if model.by_phase:
         raise MomentLayoutError(Obstacle.BY_PHASE)
-    if model.decay is None and any(term.decaying for term in model.fixed + model.random[0][1]):
+    if model.decay is None and model.decays:
         raise MomentLayoutError(Obstacle.UNKNOWN_DECAY)
 
 
@@ -119,7 +129,9 @@ def _clock(panel: Panel, model: HierarchicalModel) -> Integers:
     time = panel.time[panel.observed]
     if model.errors == "independent":
         return np.unique(time).searchsorted(time)
-    return (time - time.min() + 0.5).astype(np.intp)
+    distinct, place = np.unique(np.floor(time - time.min() + 0.5), return_inverse=True)
+    gaps = np.minimum(np.diff(distinct, prepend=0), _UNCORRELATED_GAP)
+    return gaps.astype(np.intp).cumsum()[place]
 
 
 def _judged(moments: Moments, magnitude: Floats) -> MomentFit:

@@ -80,8 +80,7 @@ def robust_moments(
         autocorrelation=working.autocorrelation,
         within_variance=working.within_variance,
         residual_variance=working.residual_variance,
-        extrapolated=any(term.trend for term in random_terms)
-        and not informative.min() <= end <= informative.max(),
+        extrapolated=model.variance_drifts and not informative.min() <= end <= informative.max(),
     )
 
 

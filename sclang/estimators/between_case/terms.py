@@ -1,7 +1,8 @@
 """A hierarchical model's terms, and their values under a schedule of treatment."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -20,6 +21,11 @@ class Term:
     trend: int = 0
     treatment: int = 0
 
+    @property
+    def is_effect(self) -> bool:
+        """Whether the term is zero without treatment."""
+        return bool(self.treatment or self.treatment_trend or self.decaying)
+
 
 @dataclass(frozen=True)
 class HierarchicalModel:
@@ -37,21 +43,44 @@ class HierarchicalModel:
     decay: float | None = None
 
     @property
+    def varying(self) -> tuple[Term, ...]:
+        """The random terms of every level."""
+        return tuple(term for _, terms in self.random for term in terms)
+
+    @property
     def decays(self) -> bool:
         """Whether any term decays."""
-        lists = (self.fixed, *(terms for _, terms in self.random))
-        return any(term.decaying for terms in lists for term in terms)
+        return any(term.decaying for term in self.fixed + self.varying)
+
+    @property
+    def effect_grows(self) -> bool:
+        """Whether the mean effect depends on B - A."""
+        return any(term.treatment_trend for term in self.fixed)
+
+    @property
+    def variance_drifts(self) -> bool:
+        """Whether the variance without treatment depends on B."""
+        return any(term.trend and not term.is_effect for term in self.varying)
+
+    @property
+    def depends_on_times(self) -> bool:
+        """Whether the effect size depends on A or B."""
+        effect_drifts = any(term.trend and term.is_effect for term in self.fixed)
+        return self.effect_grows or effect_drifts or self.variance_drifts
 
 
 @dataclass(frozen=True)
 class Exposure:
-    """The basic columns of (3.2) and (3.18) on some occasions."""
+    """The basic columns of (3.2) and (3.18) on some occasions.
+
+    `covariates` gives the product of the named ones.
+    """
 
     trend: Floats
     treatment: Floats
     treatment_trend: Floats
     decaying: Floats
-    covariates: Mapping[str, Floats]
+    covariates: Callable[[tuple[str, ...]], Floats]
 
     def matrix(self, terms: Sequence[Term]) -> Floats:
         """Occasions by terms."""
@@ -60,8 +89,8 @@ class Exposure:
             for basic in ("trend", "treatment", "treatment_trend", "decaying"):
                 if power := getattr(term, basic):
                     column *= getattr(self, basic) ** power
-            for name in term.covariates:
-                column *= self.covariates[name]
+            if term.covariates:
+                column *= self.covariates(term.covariates)
         return columns
 
 
@@ -74,14 +103,14 @@ def observed_exposure(panel: Panel, centre: float, decay: float = 0.0) -> Exposu
         treatment=panel.treated[kept].astype(float),
         treatment_trend=elapsed[kept],
         decaying=built_up(panel, np.array([decay]))[kept, 0],
-        covariates={name: values[kept] for name, values in panel.covariates.items()},
+        covariates=partial(_product, panel),
     )
 
 
 def experiment_exposure(panel: Panel, start: float, end: float, centre: float) -> Exposure:
     """Two occasions at time B = `end`: never treated, and treated since just after A = `start`.
 
-    Decaying effects are at equilibrium (3.22), and covariates at their means.
+    Decaying effects are at equilibrium (3.22), and terms are averaged over the covariates.
     """
     treated = np.array([0.0, 1.0])
     return Exposure(
@@ -89,11 +118,18 @@ def experiment_exposure(panel: Panel, start: float, end: float, centre: float) -
         treatment=treated,
         treatment_trend=treated * (end - start),
         decaying=treated,
-        covariates={
-            name: np.full(2, values[panel.observed].mean())
-            for name, values in panel.covariates.items()
-        },
+        covariates=lambda names: np.full(2, _mean_over_cases(panel, _product(panel, names))),
     )
+
+
+def _product(panel: Panel, names: tuple[str, ...]) -> Floats:
+    return np.prod([panel.covariates[name][panel.observed] for name in names], axis=0)
+
+
+def _mean_over_cases(panel: Panel, values: Floats) -> float:
+    """Each case counts once, however many sessions it had."""
+    case = panel.case[panel.observed]
+    return float((np.bincount(case, values) / np.bincount(case)).mean())
 
 
 def built_up(panel: Panel, decays: Floats) -> Floats:

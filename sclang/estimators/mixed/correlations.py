@@ -54,9 +54,8 @@ class Autoregressive(Independent):
 
     def __init__(self, gaps: Integers, present: Mask) -> None:
         super().__init__(gaps, present)
-        counts = np.bincount(gaps.ravel())
-        self.lags = counts[1:].nonzero()[0] + 1
-        self.counts = counts[self.lags].astype(float)
+        self.lags, counts = np.unique(gaps[gaps > 0], return_counts=True)
+        self.counts = counts.astype(float)
         self.sets = 1 + 2 * len(self.lags)
 
     def constrain(self, free: Floats) -> Floats:

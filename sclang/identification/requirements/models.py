@@ -16,10 +16,14 @@ def varies_between_units(asker: Asker, model: ir.Model) -> Iterator[Diagnostic]:
     """Section 2.2: the model must describe a population of the units that could be assigned."""
     random = dict(model.formula.random)
     for level in ("cluster", "case", "series"):
-        present = asker.study.has(level)
-        if (present or level == "case") and ir.Term() not in random.get(level, ()):
+        if (level == "case" or asker.study.has(level)) and ir.Term() not in random.get(level, ()):
             yield models.unmodelled_variation(asker.span, model.name, level)
-        elif level in random and not present:
+    yield from has_levels(asker, model)
+
+
+def has_levels(asker: Asker, model: ir.Model) -> Iterator[Diagnostic]:
+    for level, _ in model.formula.random:
+        if not asker.study.has(level):
             yield models.level_without_role(asker.span, model.name, level)
 
 
@@ -49,9 +53,8 @@ def suits_moments(asker: Asker, model: ir.Model) -> Iterator[Diagnostic]:
     formula = model.formula
     features = {
         "levels other than the case": any(level != "case" for level, _ in formula.random),
-        "a decaying effect": formula.uses("decaying"),
+        "a decay to estimate": formula.uses("decaying") and formula.decay is None,
         "covariates": any(factor.is_column for factor in formula.factors),
-        "moving-average errors": formula.errors.name == "ma1",
         "a variance for each phase": formula.errors.get("by_phase"),
     }
     for feature in filter(features.get, features):
