@@ -1,0 +1,6 @@
+study reading {
+  design multiple_baseline
+  data "data/pupils_simulated.csv" { case = pupil; time = session; phase = phase; outcome = score }
+  phases { baseline = "A"; treatment = "B" }
+  estimate g = bc_smd(TR3, method = moments)
+}

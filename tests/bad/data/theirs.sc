@@ -1,0 +1,1 @@
+model usual { fixed level + treatment; random level by case }

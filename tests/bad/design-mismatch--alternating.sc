@@ -1,0 +1,6 @@
+study reading {
+  design alternating
+  data "data/pupils_simulated.csv" { case = pupil; time = session; phase = phase; outcome = score }
+  phases { baseline = "A"; treatment = "B" }
+  estimate g = bc_smd(MB1)
+}

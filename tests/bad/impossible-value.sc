@@ -1,0 +1,7 @@
+study reading {
+  design multiple_baseline
+  data "data/pupils_simulated.csv" { case = pupil; time = session; phase = phase; outcome = score }
+  phases { baseline = "A"; treatment = "B" }
+  recording trials(count = trials, scale = percent)
+  estimate g = bc_smd(MB1)
+}

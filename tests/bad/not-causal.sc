@@ -1,0 +1,6 @@
+study reading {
+  design reversal
+  data "data/pupils_simulated.csv" { case = pupil; time = session; phase = phase; outcome = score }
+  phases { baseline = "A"; treatment = "B" }
+  estimate g = bc_smd(MB3)
+}
