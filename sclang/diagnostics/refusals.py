@@ -124,13 +124,6 @@ def too_many_labels(column: str, count: int, most: int) -> Refusal:
     )
 
 
-def too_few_df(df: float, ratio: float) -> str:
-    return (
-        f"The variance has {df:.2f} degrees of freedom, too few to correct the effect size for "
-        f"bias; the uncorrected ratio is {ratio:.3f}. Use fewer random terms, or more cases."
-    )
-
-
 def beyond_moments(reason: str, cases: Sequence[str]) -> Refusal:
     return Refusal(from_sentences(reason, listing(cases)))
 
