@@ -20,13 +20,18 @@ from sclang.estimators.estimate import Estimate, Reasons, critical_value, merge,
 UNBOUNDED = (
     "The assumptions are too weak to bound this effect, so its limits are infinite. Prevalence "
     "needs a lower limit above zero on the mean duration; incidence needs an upper limit on it, "
-    "and a share of short interims below 100%."
+    "and a limit below 100% on the share of interims shorter than this series' interval. For "
+    "whole intervals, exchange duration and interim."
 )
 EMPTY_INTERSECTION = (
     "The bounds that follow from the different assumptions have no value in common, so the data "
     "speak against at least one of them. Drop or weaken an assumption."
 )
-BAD_INTERVAL = "The active length of an interval must be a positive duration. Check the recording."
+NARROW_GAP = (
+    "The bounds that follow from the different assumptions miss each other, but only within "
+    "sampling error. The bounds shown span the gap between them."
+)
+BAD_INTERVAL = "The active length of the intervals is missing or not positive. Check the recording."
 BAD_DURATIONS = (
     "The limits on the mean duration must not be negative, and the lower must not exceed the "
     "upper. Check the assumption."
@@ -155,7 +160,13 @@ def intersect(bounds: Sequence[Estimate], *, confidence: float = 0.95) -> Estima
     upper, se_upper = uppers[uppers[:, 0].argmin(axis=0), :, members].T
     cautions = merge(*(each.cautions for each in bounds))
     cautions[UNBOUNDED] = np.isinf(lower) | np.isinf(upper)
-    failures = merge(*(each.failures for each in bounds), {EMPTY_INTERSECTION: lower > upper})
+    # Estimated ends can cross even where every assumption is true.
+    cautions[NARROW_GAP] = crossed = lower > upper
+    refuted = crossed & ~(lower - upper <= critical_value(confidence) * (se_lower + se_upper))
+    failures = merge(*(each.failures for each in bounds), {EMPTY_INTERSECTION: refuted})
+    lower, upper, se_lower, se_upper = np.where(
+        crossed, (upper, lower, se_upper, se_lower), (lower, upper, se_lower, se_upper)
+    )
     return qualify(_with_interval(lower, upper, se_lower, se_upper, confidence), cautions, failures)
 
 
