@@ -10,7 +10,7 @@ import pytest
 from tests.running import ROOT
 from tests.shared import SHARED, needs_shared
 
-FOLDERS = ["design_comparable", "measurement_comparable", "power", "as_saved"]
+FOLDERS = ["design_comparable", "measurement_comparable", "power", "as_saved", "reliability"]
 
 
 @needs_shared

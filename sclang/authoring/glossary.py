@@ -57,6 +57,8 @@ _DESCRIPTIONS = {
     "flag": "`true` or `false`",
     "result": "a result's name, or an estimand",
     "label": "a label in quotes, or a number",
+    "priced_terms": "a sum of numbers and of terms such as `rater:day`, each times a number",
+    "count_to_choose": "the name of a count, with any limit after `<=`",
 }
 
 
@@ -135,6 +137,7 @@ def describe_parameter(parameter: tree.Parameter) -> str:
     elif type_.choices:
         text = code_list(type_.choices, "or")
     text += ", or a list of them" * type_.list + ", or a column" * type_.per_series
+    text += ", or a result" * type_.or_result
     text += ", or `?` to solve for it" * type_.solvable
     if parameter.default is None:
         return f"{text} ({'optional' if type_.optional else 'required'})"

@@ -49,8 +49,8 @@ def _targets(reached: list[ir.Study | ir.Request], scope: Scope) -> Iterator[tup
     for node in nodes:
         if isinstance(node, ir.Call) and node.kind in ("estimand", "recording"):
             word = library.word(node.kind, node.name)
-            for name, parameter in word.parameters.items():
-                if (type_ := read_type(parameter.type)).name != "result":
+            for name in (binding.name for binding in node.arguments):
+                if (type_ := word.type_of(name)).name != "result":
                     yield name, "argument", type_._replace(per_series=False)
             if word.reads("A", "B"):
                 yield from ((time, "time", Type("occasion")) for time in "AB")

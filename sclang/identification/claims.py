@@ -20,6 +20,7 @@ class Need(NamedTuple):
     example: str
     met_by: tuple[ir.Claim, ...]
     binds: tuple[tuple[str, Any], ...] = ()
+    optional: bool = False
 
 
 def describe(claim: ir.Claim) -> str:
@@ -31,6 +32,7 @@ def describe(claim: ir.Claim) -> str:
 
 
 def require_consistent(found: Sequence[ir.Claim]) -> None:
+    found = [claim for claim in found if not isinstance(claim.limit, ir.Sum)]
     floors = [claim for claim in found if claim.relation == ">="]
     ceilings = [claim for claim in found if claim.relation == "<="]
     for first, second in product(floors + ceilings, ceilings):
@@ -80,6 +82,10 @@ def need(pattern: tree.Expression, given: Sequence[ir.Claim], evaluation: Evalua
                 return Need(example, ())
             tightest = (max if relation == ">=" else min)(found, key=_limit)
             return Need(example, (tightest,), ((name.text, tightest.limit),))
+        case tree.Call(name=tree.Name(text="any")):
+            (subject,) = evaluation.arguments(pattern)
+            met_by = tuple(claim for claim in given if claim.subject.name == subject)
+            return Need(f"{subject}(...) == ...", met_by, optional=True)
         case tree.Call():
             example = f"{pattern.name.text}({', '.join(evaluation.arguments(pattern))})"
         case _:

@@ -120,7 +120,9 @@ def _long(rows: list[Row], remarks: _Remarks) -> list[str]:
         table.append(("quantity", "<", (_name(row.quantity) for row in rows)))
     table.append(("term", "<", (row.term for row in rows)))
     bounded = all(row.estimate is None for row in rows) and any(row.bound_lower for row in rows)
-    table.append(("bounds" if bounded else "estimate", ">", map(cells.estimate, rows)))
+    counts = all(row.primary and isinstance(row.estimate, int) for row in rows)
+    heading = _name(rows[0].quantity) if counts else "bounds" if bounded else "estimate"
+    table.append((heading, ">", map(cells.estimate, rows)))
     table += [(heading, side, map(text, rows)) for heading, side, text in _FIGURES]
     table.append(("see", "<", map(remarks.marks, rows)))
     filled = [(heading, side, list(map(_text, column))) for heading, side, column in table]
@@ -148,6 +150,8 @@ def _figure_lines(
     label: str, rows: Sequence[Row | None], remarks: _Remarks
 ) -> Iterator[tuple[str, list[tuple[str, str]]]]:
     def with_error(row: Row) -> tuple[str, str]:
+        if row.estimate is None:
+            return _halves(cells.estimate(row))
         return cells.estimate(row), "" if row.se is None else f"({cells.number(row.se)})"
 
     only_limits = all(

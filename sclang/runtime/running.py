@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 Progress = Callable[[str, float], None]
 
 # The routines in these modules look at the data and estimate nothing.
-BINDING = ("data.", "panels.")
+BINDING = ("data.", "panels.", "observing.")
 
 
 class Run:

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from sclang import SpecError
@@ -62,7 +62,7 @@ def test_spacing_and_comments_change_no_meaning(text, random):
     assert_faithful(re.sub("\n", lambda _: random.choice(endings), text.replace(" = ", "=")))
 
 
-@settings(max_examples=150)
+@settings(max_examples=150, suppress_health_check=[HealthCheck.filter_too_much])
 @given(damaged_specs())
 def test_whatever_parses_keeps_its_meaning(text):
     try:

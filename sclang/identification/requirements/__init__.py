@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sclang import ir
 from sclang.diagnostics import Diagnostic, Span
 
-_MODULES = ("studies", "models", "pooling", "simulation")
+_MODULES = ("studies", "models", "pooling", "simulation", "reliability", "trials")
 
 
 class Asker(NamedTuple):
