@@ -12,7 +12,7 @@ from sclang.checker.sources import read_spec
 from sclang.diagnostics import Diagnostic, Log, Span, SpecError
 from sclang.files import plain_lines
 from sclang.identification.simulating import simulated_source
-from sclang.ir.spelling import as_written
+from sclang.ir.spelling import as_requested
 from sclang.lowering.lower import lower
 from sclang.lowering.plan import Plan
 from sclang.results import Results
@@ -96,7 +96,7 @@ class Program:
     @cached_property
     def _calls(self) -> dict[str, str]:
         return {
-            f"{study.name}.{request.name}": as_written(request.target)
+            f"{study.name}.{request.name}": as_requested(request)
             for study in self.ir.studies
             for request in study.requests
         }

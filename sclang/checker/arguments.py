@@ -31,6 +31,8 @@ def check_value(written: tree.Expression, type_: Type, scope: Scope, what: str) 
     """`what` names the value in messages."""
     if type_.solvable and isinstance(written, tree.Unknown):
         return ir.Unknown()
+    if isinstance(written, tree.Unknown):
+        raise SpecError(values.gap(written.span, what, type_.choices or library.names(type_.name)))
     if type_.or_result and not type_.list and _names_result(written, scope):
         type_ = Type("result")
     if type_.name in facets.CHECKERS and not type_.list:
@@ -90,6 +92,8 @@ def check_call(written: tree.Expression, kind: str, scope: Scope) -> ir.Call:
     noun = _NOUNS.get(kind, kind)
     if isinstance(written, tree.Name):
         written = tree.Call(written.span, written, ())
+    if isinstance(written, tree.Unknown):
+        raise SpecError(values.gap(written.span, f"the {noun}", library.names(kind)))
     if not isinstance(written, tree.Call):
         example = f"`{library.names(kind)[0]}`"
         raise SpecError(values.wrong_type(written.span, "this", f"the name of a {noun}", example))

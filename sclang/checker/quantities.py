@@ -54,7 +54,7 @@ def check_quantity(written: tree.Expression, scope: Scope, what: str, columns: b
         case tree.Call() if columns:
             return _column_function(written, scope, what)
         case tree.Unknown():
-            raise SpecError(values.not_solvable(written.span))
+            raise SpecError(values.gap(written.span, what))
         case tree.Text() if columns:
             raise SpecError(values.constant_for_column(written.span, what))
     raise SpecError(values.wrong_type(written.span, what, "a number", "`12`, `20%` or `10 s`"))

@@ -126,14 +126,9 @@ def constant_for_column(span: Span, role: str) -> Diagnostic:
     )
 
 
-def not_solvable(span: Span) -> Diagnostic:
-    return error(
-        "not-solvable",
-        span,
-        "`?` cannot be solved for here",
-        "give a value, or try several with `over`; `?` is for power analyses, as in "
-        "`simulate(g, cases = ?, power = 80%)`",
-    )
+def gap(span: Span, what: str, choices: Sequence[str] = ()) -> Diagnostic:
+    remedy = f"put {code_list(choices, 'or') or 'a value'} in place of the `?`"
+    return error("gap", span, f"{what} is left open, and sclang cannot work it out", remedy)
 
 
 def times_reversed(span: Span, start: float, end: float, by_default: bool = False) -> Diagnostic:

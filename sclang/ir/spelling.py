@@ -64,6 +64,12 @@ def spell_claim(claim: ir.Claim, limit: str) -> str:
     return subject if claim.relation == "holds" else f"{subject} {claim.relation} {limit}"
 
 
+def as_requested(request: Request) -> str:
+    """A result's statement after its name, with only the names of what it sweeps."""
+    given, over = ", ".join(map(spell, request.given)), ", ".join(a.name for a in request.over)
+    return as_written(request.target) + (given and f" given {given}") + (over and f" over {over}")
+
+
 def as_written(target: ir.Call | ir.Reference) -> str:
     """A result's call without its defaults."""
     if isinstance(target, ir.Reference):

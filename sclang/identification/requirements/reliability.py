@@ -70,7 +70,7 @@ def _plan_mistakes(asker: Asker, call: ir.Call) -> Iterator[Diagnostic]:
             yield reliability.undeclared_facet(facet.span, name, design.names)
     for binding in call.arguments:
         if binding.name in sparse and isinstance(binding.value, ir.Unknown):
-            yield values.not_solvable(binding.span)
+            yield values.gap(binding.span, f"`{binding.name}`")
     yield from solvable(span, facets.unknowns(call), "target", call.get("target"), "0.8")
 
 
