@@ -6,7 +6,7 @@
 # first. `series` counts those within each case, and `missing` is the share of sessions lost.
 options schedule(
   cases: optional(solvable(count)),
-  sessions: optional(count),
+  sessions: optional(solvable(count)),
   starts: optional(list(count)),
   first_start: optional(count),
   last_start: optional(count),
@@ -45,7 +45,7 @@ estimand simulate(
   quantity "power"
   null none
   simulates result
-  requires can_simulate(result), one_unknown(power, [cases, effect, settings_of(result)])
+  requires can_simulate(result, cases, effect), one_unknown(power, [cases, effect, settings_of(result)])
   point simulation.simulate(
     runtime.replicator(), rehearsal(result), blueprints(result), type_of([result]),
     [replicates, seed], [cases, effect], power

@@ -8,7 +8,7 @@ from sclang.checker.arguments import check_value
 from sclang.checker.claims import check_given
 from sclang.checker.populations import check_parameter, is_parameter
 from sclang.checker.scope import Scope
-from sclang.diagnostics import SpecError, names, sweeps, syntax, values
+from sclang.diagnostics import SpecError, names, simulation, sweeps, syntax, values
 from sclang.identification.settling import settle
 from sclang.syntax import tree
 from sclang.vocabulary import library
@@ -35,10 +35,25 @@ def check_axes(
             axes[axis.name] = axis
     if len(axes) < len(statement.over):
         raise SpecError
+    _require_effect(axes, reached)
     if math.prod(len(axis.values) for axis in axes.values()) > MOST_POINTS:
         span, limit = statement.over[-1].value.span, f"{MOST_POINTS:,} points"
         raise SpecError(syntax.past_limit(span, "this sweep", limit, "take fewer values"))
     return tuple(axes.values())
+
+
+def _require_effect(axes: dict[str, ir.Axis], reached: list[ir.Study | ir.Request]) -> None:
+    """Refuses an axis that would overwrite a `?`, or that `effect` would overwrite."""
+    nodes = ir.walk(tuple(reached)) if axes else ()
+    entries = [node for node in nodes if isinstance(node, ir.Binding | ir.Parameter)]
+    for entry in entries:
+        if isinstance(entry.value, ir.Unknown) and entry.name in axes:
+            raise SpecError(sweeps.swept_unknown(axes[entry.name].span, entry.name))
+    stated = {entry.name for entry in entries if entry.value is not None}
+    axis = axes.get("treatment")
+    if axis and axis.parameter and "effect" in stated | axes.keys():
+        remedy = "both set the effect of treatment, so keep one"
+        raise SpecError(simulation.clashing_entries(axis.span, "treatment", "effect", remedy))
 
 
 def _targets(reached: list[ir.Study | ir.Request], scope: Scope) -> Iterator[tuple[str, str, Type]]:

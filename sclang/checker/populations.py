@@ -56,6 +56,15 @@ def check_parameter(key: tree.Expression, scope: Scope) -> tuple[ir.Parameter, T
             name=tree.Name(text="var"), arguments=(tree.Argument(None, tree.Name(text=name)),)
         ) if name in _SCATTERS:
             return parameter(f"var({name})", "positive" if "error" in name else "variance")
+        case tree.Call(
+            name=tree.Name(text="var"),
+            arguments=(
+                tree.Argument(None, tree.Name(text="duration" | "interim" as period)),
+                tree.Argument(tree.Name(text="by"), written),
+            ),
+        ):
+            level = str(check_value(written, Type("one_of", LEVELS), scope, "`by`"))
+            return parameter(f"var({period}, by = {level})", "variance", level=level)
         case tree.Call(name=tree.Name(text="var" | "cov" as kind)):
             terms, level = _varying(key, scope)
             listed = ", ".join(
@@ -88,6 +97,8 @@ def _varying(call: tree.Call, scope: Scope) -> tuple[dict[ir.Term, str], str]:
 
 
 def _term(written: tree.Expression, scope: Scope) -> tuple[ir.Term, str]:
+    if isinstance(written, tree.Call) and written.name.text == "decaying" and written.arguments[1:]:
+        raise SpecError(simulation.decay_in_term(written.span))
     term = check_term(written, scope)
     if term is None or any(factor.is_column for factor in term.factors):
         raise SpecError(simulation.not_a_parameter(written.span))

@@ -22,13 +22,19 @@ def executor(workers: int, scheduler: str | None) -> Iterator[Any]:
             yield client
     elif workers > 1:
         from concurrent.futures import ProcessPoolExecutor
+        from multiprocessing import active_children
 
+        others = set(active_children())
         # Ctrl-C reaches every process of the terminal; only this one should answer it.
         pool = ProcessPoolExecutor(
             workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
         )
         try:
             yield pool
+        except KeyboardInterrupt:
+            for process in set(active_children()) - others:  # A chunk can take many seconds.
+                process.terminate()
+            raise
         finally:
             pool.shutdown(cancel_futures=True)
     else:

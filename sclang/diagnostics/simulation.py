@@ -21,6 +21,34 @@ def not_a_parameter(span: Span) -> Diagnostic:
     )
 
 
+def decay_in_term(span: Span) -> Diagnostic:
+    return error(
+        "not-a-parameter",
+        span,
+        "in a population, `decay` is an entry of its own",
+        "write `decaying(treatment) = 1; decay = 0.5`",
+    )
+
+
+def idle_entry(span: Span, name: str, needed: str) -> Diagnostic:
+    return error(
+        "incomplete-population",
+        span,
+        f"`{name}` has nothing to act on in this population",
+        f"add {needed}, or remove `{name}`",
+    )
+
+
+def nothing_to_amend() -> Diagnostic:
+    return error(
+        "incomplete-population",
+        NOWHERE,
+        "`effect` and a partial `population` amend a fitted model, and this result fits none",
+        "state the whole population, as in `population { level = 40; treatment = 10; "
+        "var(level) = 50; var(error) = 20 }`; `bc_smd(MB1)` estimates these from the data",
+    )
+
+
 def clashing_entries(span: Span, first: str, second: str, remedy: str) -> Diagnostic:
     return error("clashing-entries", span, f"`{first}` does not go with `{second}`", remedy)
 
@@ -34,7 +62,9 @@ def incomplete_population(span: Span, absent: Sequence[str]) -> Diagnostic:
         "incomplete-population",
         span,
         f"the population does not give {code_list(absent)}",
-        f"for normal outcomes add `var(error) = 1`; for behaviour streams, {STREAMS}",
+        f"for normal outcomes add `var(error) = 1`; for behaviour streams, {STREAMS}"
+        if "var(error)" in absent
+        else f"describe the behaviour, as in {STREAMS}",
     )
 
 
@@ -47,13 +77,13 @@ def impossible_covariance(level: str) -> Diagnostic:
     )
 
 
-def not_simulable(span: Span, name: str, reason: str) -> Diagnostic:
-    return error(
-        "not-simulable",
-        span,
-        f"`{name}` cannot be simulated: {reason}",
-        "simulate a result that is estimated from the sessions of a study",
-    )
+def not_simulable(
+    span: Span,
+    name: str,
+    reason: str,
+    remedy: str = "simulate a result that is estimated from the sessions of a study",
+) -> Diagnostic:
+    return error("not-simulable", span, f"`{name}` cannot be simulated: {reason}", remedy)
 
 
 def unknowns(span: Span, count: int, has_target: bool) -> Diagnostic:
@@ -72,9 +102,10 @@ def unreachable_power(what: str, limit: float, target: float, reached: float) ->
     return error(
         "unreachable-power",
         NOWHERE,
-        f"power is {reached:.0%} with {what} = {limit:g}, the limit of the search, and the target "
-        f"is {target:.0%}",
-        "plan more sessions, lower the target, or check the population and the failed share",
+        f"power is {reached:.0%} with `{what}` = {limit:.4g}, the limit of the search, and the "
+        f"target is {target:.0%}",
+        "plan more cases or sessions, lower the target, or run it with a value in place of `?` to "
+        "see the true effect and the failed share",
     )
 
 
@@ -84,6 +115,15 @@ def one_target(count: int) -> Diagnostic:
         NOWHERE,
         f"the result has {count} rows, each with its own power, so no one value reaches the target",
         "solve for a result with one row, such as `bc_smd(...)` or `pool(...)`",
+    )
+
+
+def no_power() -> Diagnostic:
+    return error(
+        "unreachable-power",
+        NOWHERE,
+        "this result has no interval or test, so it has no power to solve for",
+        "solve for a result that has one, such as `bc_smd(...)` or `pool(nap())`",
     )
 
 

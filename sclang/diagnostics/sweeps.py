@@ -24,6 +24,15 @@ def sweep_as_input(span: Span, name: str) -> Diagnostic:
     )
 
 
+def swept_unknown(span: Span, name: str) -> Diagnostic:
+    return error(
+        "swept-unknown",
+        span,
+        f"`{name}` is to be solved for, so it cannot also be swept",
+        "remove this axis, or remove the `?` and the target `power`",
+    )
+
+
 def no_axis(span: Span) -> Diagnostic:
     return error(
         "no-axis",

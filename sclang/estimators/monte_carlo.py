@@ -4,6 +4,7 @@ Chunks of replicates are tallied apart and merged, so memory does not grow with 
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +12,12 @@ from sclang.estimators.arrays import Floats, Integers, Mask
 from sclang.estimators.estimate import Estimate
 
 ALPHA = 0.05  # for a test that has no interval
+_ROUNDING = 1e-20  # An estimator whose variance is this share of its claim does not vary.
 
 MEASURES = (
     "estimated",
     "tested",
+    "untested",
     "rejected",
     "wrong_sign",
     "covered",
@@ -25,8 +28,10 @@ MEASURES = (
     "truth",
     "error",
     "squared_error",
+    "deviation",
     "scatter",
     "claimed",
+    "deviation_if_claimed",
     "scatter_if_claimed",
     "claimed_plus_scatter",
 )
@@ -34,50 +39,76 @@ MEASURES = (
 
 @dataclass(frozen=True)
 class Tally:
-    """Measures by units: the number of replicates that have each, its mean, and its squares."""
+    """The weight, mean and sum of squares of each measure, as (2, measure, unit).
+
+    The first layer is of replicates. The second is of the means of chunks, weighted by their
+    squared sizes. It gives the Monte Carlo errors if chunks are `alike`: if the replicates of each
+    share some draw, such as which sessions are missing.
+    """
 
     counts: Floats
     means: Floats
     squares: Floats
+    alike: bool = False
 
     @classmethod
     def of(cls, measures: Floats) -> "Tally":
-        known = np.isfinite(measures)
-        counts = known.sum(axis=-1).astype(float)
-        means = np.where(known, measures, 0).sum(axis=-1) / np.maximum(counts, 1)
-        return cls(
-            counts, means, (np.where(known, measures - means[..., None], 0) ** 2).sum(axis=-1)
-        )
+        counts, means, squares = _moments(measures)
+        return cls(*np.array([[counts, counts**2], [means, means], [squares, 0 * counts]]))
 
     def merged(self, other: "Tally", places: Integers, units: int) -> "Tally":
         """With `other`'s units at `places` among `units`: the update of Chan, Golub and LeVeque."""
-        room = (0, 0), (0, units - self.counts.shape[1])
-        counts, means, squares = (
-            np.pad(own, room) for own in (self.counts, self.means, self.squares)
-        )
-        share = other.counts / np.maximum(counts[:, places] + other.counts, 1)
-        gap = other.means - means[:, places]
-        squares[:, places] += other.squares + gap**2 * counts[:, places] * share
-        means[:, places] += gap * share
-        counts[:, places] += other.counts
+        counts, means, squares = grown = np.zeros((3, 2, len(MEASURES), units))
+        grown[..., : self.counts.shape[-1]] = self.counts, self.means, self.squares
+        share = other.counts / np.maximum(counts[..., places] + other.counts, 1)
+        gap = other.means - means[..., places]
+        squares[..., places] += other.squares + gap**2 * counts[..., places] * share
+        means[..., places] += gap * share
+        counts[..., places] += other.counts
         return Tally(counts, means, squares)
 
     def count(self, measure: str) -> Floats:
-        return self.counts[MEASURES.index(measure)]
+        return self.counts[0, MEASURES.index(measure)]
+
+    @np.errstate(all="ignore")
+    def variance(self, measure: str) -> Floats:
+        count = self.count(measure)
+        return np.where(count > 1, self.squares[0, MEASURES.index(measure)] / (count - 1), np.nan)
 
     @np.errstate(all="ignore")
     def mean(self, measure: str) -> tuple[Floats, Floats]:
         """The mean over the replicates that have it, and the sampling variance of that mean."""
-        at, count = MEASURES.index(measure), self.count(measure)
-        return np.where(count > 0, self.means[at], np.nan), self.squares[at] / count / (count - 1)
+        count = self.count(measure)
+        mean = np.where(count > 0, self.means[0, MEASURES.index(measure)], np.nan)
+        return mean, self._widened(self.variance(measure) / count, measure, mean, count)
 
+    @np.errstate(all="ignore")
     def share(self, measure: str, replicates: int) -> Estimate:
         """Out of all replicates: one that failed, or gave no row, counts as a no."""
-        share = np.rint(self.count(measure) * self.means[MEASURES.index(measure)]) / replicates
-        return Estimate(share, np.sqrt(share * (1 - share) / replicates))
+        share = np.rint(self.count(measure) * self.means[0, MEASURES.index(measure)]) / replicates
+        variance = self._widened(share * (1 - share) / replicates, measure, share, replicates)
+        return Estimate(share, np.sqrt(variance))
+
+    def _widened(self, variance: Floats, measure: str, mean: Floats, total: Floats | int) -> Floats:
+        """The cluster-robust variance, if it is larger. Untallied replicates count as zeros."""
+        if not self.alike:
+            return variance
+        at, count = MEASURES.index(measure), self.count(measure)
+        size = self.counts[1, at] / count
+        squares = self.squares[1, at] + self.counts[1, at] * (self.means[1, at] - mean) ** 2
+        squares += (total - count) * size * mean**2
+        return np.where(total > size, np.fmax(variance, squares / total / (total - size)), np.nan)
 
 
-EMPTY = Tally(*np.zeros((3, len(MEASURES), 0)))
+EMPTY = Tally(*np.zeros((3, 2, len(MEASURES), 0)))
+
+
+def _moments(values: Floats) -> tuple[Floats, Floats, Floats]:
+    """The number of finite values along the last axis, their mean and their sum of squares."""
+    known = np.isfinite(values)
+    counts = known.sum(axis=-1).astype(float)
+    means = np.where(known, values, 0).sum(axis=-1) / np.maximum(counts, 1)
+    return counts, means, (np.where(known, values - means[..., None], 0) ** 2).sum(axis=-1)
 
 
 @np.errstate(all="ignore")
@@ -102,14 +133,16 @@ def tally(estimate: Estimate, truth: Floats, null: float | None, boundary: Mask 
     if estimate.ci_lower is None:
         tested, rejected = ~np.isnan(p_value), p_value <= ALPHA
     error = value - truth
-    deviation = error if np.isfinite(truth).any() else value
-    plain = Tally.of(deviation)
-    scatter = (deviation - plain.means[:, None]) ** 2 * (plain.counts / (plain.counts - 1))[:, None]
+    deviation = np.where(np.isfinite(truth).any(axis=1, keepdims=True), error, value)
+    counts, means, _ = _moments(deviation)
+    # Its mean is nearly the variance, so it gives the Monte Carlo error of that.
+    scatter = (deviation - means[:, None]) ** 2 * (counts / (counts - 1))[:, None]
     measures = (
         estimated,
         tested,
+        estimated & ~tested,
         rejected,
-        where(np.isfinite(truth) & (truth != centre), side * (truth - centre) < 0),
+        where(np.isfinite(truth - centre) & (truth != centre), side * (truth - centre) < 0),
         where(has_interval & np.isfinite(truth), (lower <= truth) & (truth <= upper)),
         field(None) if boundary is None else where(estimated, boundary),
         value,
@@ -118,8 +151,10 @@ def tally(estimate: Estimate, truth: Floats, null: float | None, boundary: Mask 
         truth,
         error,
         error**2,
+        deviation,
         scatter,
         where(np.isfinite(scatter), claimed),
+        where(np.isfinite(claimed), deviation),
         where(np.isfinite(claimed), scatter),
         claimed + scatter,
     )
@@ -140,22 +175,22 @@ def performance(tally: Tally, replicates: int) -> dict[str, Estimate]:
         return Estimate(1 - share.value, share.se)
 
     squared, squared_variance = tally.mean("squared_error")
-    untested = tally.share("estimated", replicates).value - tally.share("tested", replicates).value  # type: ignore[operator]
-    untested = np.where((untested > 0) & (tally.mean("tested")[0] > 0), untested, np.nan)
+    untested: Any = tally.share("untested", replicates)
+    sometimes = (untested.value > 0) & (tally.mean("tested")[0] > 0)
     return {
         "true_value": Estimate(tally.mean("truth")[0]),
         "mean": mean("value"),
         "mean_bound_lower": mean("bound_lower"),
         "mean_bound_upper": mean("bound_upper"),
         "bias": mean("error"),
-        "variance": mean("scatter"),
+        "variance": Estimate(tally.variance("deviation"), mean("scatter").se),
         "mean_squared_error": mean("squared_error"),
         "rmse": Estimate(np.sqrt(squared), np.sqrt(squared_variance / squared) / 2),
         "coverage": mean("covered"),
         "relative_variance": _relative_variance(tally),
         "wrong_sign_share": mean("wrong_sign"),
         "boundary_share": mean("boundary"),
-        "no_interval_share": Estimate(untested, np.sqrt(untested * (1 - untested) / replicates)),
+        "no_interval_share": Estimate(np.where(sometimes, untested.value, np.nan), untested.se),
         "failed_share": complement("estimated"),
     }
 
@@ -163,8 +198,11 @@ def performance(tally: Tally, replicates: int) -> dict[str, Estimate]:
 def _relative_variance(tally: Tally) -> Estimate:
     """The mean squared standard error over the true variance, with a delta-method error."""
     claimed, claimed_variance = tally.mean("claimed")
-    scatter, scatter_variance = tally.mean("scatter_if_claimed")
+    scatter, scatter_variance = (
+        tally.variance("deviation_if_claimed"),
+        tally.mean("scatter_if_claimed")[1],
+    )
     covariance = (tally.mean("claimed_plus_scatter")[1] - claimed_variance - scatter_variance) / 2
-    ratio = claimed / scatter
+    ratio = np.where(scatter > _ROUNDING * claimed, claimed / scatter, np.nan)
     variance = claimed_variance + ratio**2 * scatter_variance - 2 * ratio * covariance
     return Estimate(ratio, np.sqrt(variance) / scatter)

@@ -15,7 +15,7 @@ from sclang.routines.simulation.streams import procedure_of
 from sclang.tables.interval_records import Records
 
 RESTS_ON_EXPONENTIAL = (
-    "From momentary or partial scores alone, incidence is badly biased unless episodes and "
+    "From one score for each interval, incidence is badly biased unless episodes and "
     "interims really are exponential. Augmented recording depends much less on that."
 )
 
@@ -34,6 +34,7 @@ def fit(records: Records, recording: ir.Call, confidence: float) -> Fits:
     np.minimum.at(firsts, records.session, records.interval)
     places = records.interval - firsts[records.session]
     np.maximum.at(lengths, records.session, places + 1)
+    batch = next(iter(records.scores.values())).shape[1]
     groups: dict[tuple[Any, int], list[int]] = {}
     parts = []
     try:
@@ -46,10 +47,11 @@ def fit(records: Records, recording: ir.Call, confidence: float) -> Fits:
             ).append(at)
         for (procedure, length), members in groups.items():
             rows = np.flatnonzero(np.isin(records.session, chosen[members]))
-            scores = np.full((len(records.scores), length, len(members)), np.nan)
+            scores = np.full((len(records.scores), length, len(members), batch), np.nan)
             columns = chosen[members].searchsorted(records.session[rows])
             scores[:, places[rows], columns] = [own[rows] for own in records.scores.values()]
-            kinds = streams.IntervalRecords(**dict(zip(procedure.scores, scores, strict=True)))
+            by_kind = scores.reshape(len(scores), length, -1)
+            kinds = streams.IntervalRecords(**dict(zip(procedure.scores, by_kind, strict=True)))
             parts.append((np.array(members), streams.fit_records(kinds, procedure, confidence)))
     except streams.StreamError as problem:
         raise SpecError(refusals.from_sentences(str(problem))) from None
@@ -57,7 +59,9 @@ def fit(records: Records, recording: ir.Call, confidence: float) -> Fits:
     def findings(pick: Callable[[streams.RecordFit], Estimate], *notes: str) -> Findings:
         return Findings(
             units=[records.units[at] for at in chosen],
-            estimate=assembled([(members, pick(own)) for members, own in parts], len(chosen), 1),
+            estimate=assembled(
+                [(members, pick(own)) for members, own in parts], len(chosen), batch
+            ),
             method=f"alternating Poisson likelihood; {100 * confidence:g}% profile interval",
             improvement=np.zeros(len(chosen)),
             notes=lambda: [notes + records.notes()] * len(chosen),

@@ -15,8 +15,10 @@ from sclang.routines import scales
 from sclang.routines.findings import Answer, Each, Findings, gather
 from sclang.routines.horizon import Declared, find_horizon
 from sclang.routines.pairs import Pairs
+from sclang.routines.simulation.interval_records import RecordSample
 from sclang.routines.simulation.normal import Normal
 from sclang.routines.simulation.single_case import Sample
+from sclang.routines.simulation.streams import behaviour
 from sclang.tables.observations import Observations
 from sclang.tables.units import Unit
 
@@ -66,6 +68,13 @@ def log_ratio(
     treated, untreated = special.logit(values) if link == "logit" else np.log(values)
     contrast = untreated - treated if quantity == "interim" else treated - untreated
     return pairs.answer(Estimate(contrast), "")
+
+
+def of_sessions(sample: RecordSample, quantity: str) -> Answer:
+    """Incidence is per minute."""
+    values = behaviour(quantity, sample.stream, sample.factors)
+    estimate = Estimate(values * (60 if quantity == "incidence" else 1))
+    return [Findings(sample.data.units, estimate, None, np.zeros(len(values)))]
 
 
 def average(block: str, truths: tuple[Answer | Each | None, ...]) -> Answer:

@@ -6,6 +6,7 @@ from math import atan
 from typing import Any, NamedTuple
 
 from sclang.diagnostics import SpecError
+from sclang.diagnostics.phrases import listing
 from sclang.identification.results import Point
 from sclang.lowering.plan import Output
 from sclang.routines.findings import Figure
@@ -28,6 +29,14 @@ class _Finding(NamedTuple):
     side: int | None
 
 
+class _Crossing(NamedTuple):
+    """Between two neighbours, the interval comes to show an effect on that `side`, or ceases to."""
+
+    before: _Finding
+    after: _Finding
+    side: int
+
+
 def summarise(points: Sequence[tuple[Output, Sequence[Row]]], rerun: Rerun) -> list[Row]:
     """`points` hold the rows at each point of one sweep. `rerun` gives those at another point."""
     first = points[0][0]
@@ -41,9 +50,9 @@ def summarise(points: Sequence[tuple[Output, Sequence[Row]]], rerun: Rerun) -> l
     roots = iter(range(MOST_ROOTS))
     for unit, findings in by_unit.items():
         rows += supporting_rows(first._replace(at={}), _overall(unit, findings))
-        for at, before, after in _crossings(findings):
-            root = _root(before, after, rerun) if next(roots, None) is not None else None
-            rows += supporting_rows(first._replace(at=at), [_breakdown(unit, before, after, root)])
+        for at, crossing in _crossings(findings):
+            root = _root(crossing, rerun) if next(roots, None) is not None else None
+            rows += supporting_rows(first._replace(at=at), [_breakdown(unit, crossing, root)])
     return rows
 
 
@@ -72,7 +81,9 @@ def _overall(unit: Unit, findings: list[_Finding]) -> Iterator[Figure]:
     if sides:
         said = {1: "above no effect", 0: "compatible with no effect", -1: "below no effect"}
         counts = [f"{said[side]} at {sides.count(side)}" for side in said if side in sides]
-        note = f"Of {len(findings)} points, the result is {' and '.join(counts)}."
+        if len(sides) < len(findings):
+            counts.append(f"undetermined at {len(findings) - len(sides)}")
+        note = f"Of {len(findings)} points, the result is {listing(counts)}."
         yield Figure("conclusion_changes", unit, int(len(set(sides)) > 1), notes=(note,))
 
 
@@ -81,7 +92,7 @@ def _numeric_axis(point: Point) -> int | None:
     return numeric[0] if len(numeric) == 1 else None
 
 
-def _crossings(findings: list[_Finding]) -> Iterator[tuple[dict[str, Any], _Finding, _Finding]]:
+def _crossings(findings: list[_Finding]) -> Iterator[tuple[dict[str, Any], _Crossing]]:
     """Neighbours on the one numeric axis whose conclusions differ, and the other axes' values."""
     if (axis := _numeric_axis(findings[0].output.point)) is None:
         return
@@ -92,20 +103,22 @@ def _crossings(findings: list[_Finding]) -> Iterator[tuple[dict[str, Any], _Find
         lines.setdefault(others, []).append(finding)
     for others, line in lines.items():
         for before, after in pairwise(sorted(line, key=_value)):
-            if before.side != after.side:
-                yield dict(others), before, after
+            if before.side != after.side:  # From one side to the other, both limits cross.
+                for side in filter(None, (before.side, after.side)):
+                    yield dict(others), _Crossing(before, after, side)
 
 
 def _value(finding: _Finding) -> Any:
     return next(s.value for s in finding.output.point if isinstance(s.value, float))
 
 
-def _root(before: _Finding, after: _Finding, rerun: Rerun) -> float | None:
+def _root(crossing: _Crossing, rerun: Rerun) -> float | None:
     """None where the axis takes only whole numbers, or the analysis fails between the two."""
     from scipy.optimize import brentq
 
+    before, after, side = crossing
     output, null = before.output, before.output.type.null
-    limit = "ci_lower" if (before.side or after.side) == 1 else "ci_upper"
+    limit = "ci_lower" if side == 1 else "ci_upper"
 
     def distance(value: float) -> float:
         point = tuple(
@@ -123,9 +136,10 @@ def _root(before: _Finding, after: _Finding, rerun: Rerun) -> float | None:
         return None
 
 
-def _breakdown(unit: Unit, before: _Finding, after: _Finding, root: float | None) -> Figure:
+def _breakdown(unit: Unit, crossing: _Crossing, root: float | None) -> Figure:
+    before, after, _ = crossing
     name = next(s.axis.name for s in before.output.point if isinstance(s.value, float))
-    side = "below" if before.side else "above"
+    side = "below" if before.side == crossing.side else "above"
     note = f"The interval reaches no effect here; it shows an effect with `{name}` just {side}."
     if root is None:
         note = f"The conclusion changes between these two values of `{name}`."

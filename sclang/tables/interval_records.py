@@ -18,7 +18,10 @@ MOST_INTERVALS = 100_000
 
 
 class Records(NamedTuple):
-    """One entry of `units` and `measurement` for each session; the arrays have one for each row."""
+    """One entry of `units` and `measurement` for each session; the arrays have one for each row.
+
+    `scores` are rows by batch.
+    """
 
     table: Table
     units: list[Unit]
@@ -49,7 +52,7 @@ def bind(table: Table, study: ir.Study) -> Records:
         with log.catching():
             scores[name] = admitted(
                 table, study.role(name), lambda y: (y == 0) | (y == 1), "0 or 1"
-            )
+            )[:, None]
     log.raise_if_failed()
     _, firsts, session = np.unique(
         series.codes * len(times.names) + times.codes, return_index=True, return_inverse=True

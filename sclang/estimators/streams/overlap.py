@@ -1,11 +1,12 @@
 """What PND, PEM and NAP average to, when sessions are independent (section 7.4.3)."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from sclang.estimators.arrays import Floats
+from sclang.estimators.arrays import Floats, Integers
 from sclang.estimators.case_level import nap, pem, pnd
 from sclang.estimators.estimate import Estimate
 from sclang.estimators.streams.poisson import outcome_distribution
@@ -39,26 +40,40 @@ def expected_overlap(
     """`phase_lengths` counts baseline, then treatment sessions. `increase` is improvement."""
     for sessions in phase_lengths:
         require_count(sessions, "The number of sessions in a phase")
-    require_count(replicates, "The number of replicates", least=2)
     before, after = (outcome_distribution(stream, procedure) for stream in (baseline, treatment))
     sign = 1 if increase else -1
     if before is not None and after is not None:
         size = max(len(before), len(after))
         before, after = (np.pad(shares, (0, size - len(shares))) for shares in (before, after))
         return exact_overlap(before[::sign], after[::sign], phase_lengths[0])
-    sums, squares = np.zeros((3, 1)), np.zeros((3, 1))
-    step = max(_SESSIONS_AT_ONCE // sum(phase_lengths), 1)
+
+    def draw(batch: int) -> Floats:
+        phases = zip((baseline, treatment), phase_lengths, strict=True)
+        return sign * np.concatenate(
+            [simulate_outcomes(rng, stream, procedure, (rows, batch)) for stream, rows in phases]
+        )
+
+    first, second = np.split(np.arange(sum(phase_lengths)), phase_lengths[:1])
+    return simulated_overlap(draw, [(first, second)], replicates)[0]
+
+
+def simulated_overlap(
+    draw: Callable[[int], Floats], series: Sequence[tuple[Integers, Integers]], replicates: int
+) -> list[ExpectedOverlap]:
+    """For each series' baseline and treatment rows of `draw(batch)`, in which higher is better."""
+    require_count(replicates, "The number of replicates", least=2)
+    sums, squares = np.zeros((2, len(series), 3, 1))
+    step = max(_SESSIONS_AT_ONCE // sum(len(a) + len(b) for a, b in series), 1)
     for done in range(0, replicates, step):
-        phases = [
-            sign * simulate_outcomes(rng, stream, procedure, (rows, min(step, replicates - done)))
-            for stream, rows in zip((baseline, treatment), phase_lengths, strict=True)
-        ]
-        indices = np.array([pnd(*phases).value, pem(*phases).value, nap(*phases).value])
-        sums += indices.sum(axis=1, keepdims=True)
-        squares += (indices**2).sum(axis=1, keepdims=True)
+        scores = draw(min(step, replicates - done))
+        indices = np.array(
+            [[index(scores[a], scores[b]).value for index in (pnd, pem, nap)] for a, b in series]
+        )
+        sums += indices.sum(axis=-1, keepdims=True)
+        squares += (indices**2).sum(axis=-1, keepdims=True)
     means = sums / replicates
     errors = np.sqrt(np.maximum(squares / replicates - means**2, 0) / (replicates - 1))
-    return ExpectedOverlap(*map(Estimate, means, errors))
+    return [ExpectedOverlap(*map(Estimate, *own)) for own in zip(means, errors, strict=True)]
 
 
 def exact_overlap(baseline: Floats, treatment: Floats, baseline_sessions: int) -> ExpectedOverlap:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sclang import ir
-from sclang.diagnostics import NOWHERE, SpecError, refusals, simulation
+from sclang.diagnostics import SpecError, refusals, simulation, syntax
 from sclang.estimators.arrays import Floats
 from sclang.estimators.between_case import likelihood
 from sclang.estimators.between_case.population import Population, Variation
@@ -18,6 +18,8 @@ from sclang.routines.horizon import find_horizon
 from sclang.routines.model_terms import basic_term, expand_formula
 from sclang.routines.simulation.sources import Outcomes, Truth, measured_by_score
 from sclang.tables.observations import Observations
+
+LARGEST_VALUE = 1e30
 
 # A term's fixed effect, a covariance between terms at some level, or a setting by its name.
 Key = Term | tuple[Level, Term, Term] | str
@@ -55,11 +57,14 @@ def normal_source(
     covariates: dict[str, Floats] = {}
     if not study.states_population:
         if real is None or formula is None:
-            raise SpecError(simulation.incomplete_population(NOWHERE, ["var(error)"]))
+            raise SpecError(simulation.nothing_to_amend())
         entries = _fitted(real, formula, end)
         covariates = expand_formula(formula, layout).covariates
     for parameter in study.population:
         value: Any = parameter.value
+        if abs(value) > LARGEST_VALUE:
+            what, remedy = f"`{parameter.name}`", "use larger units"
+            raise SpecError(syntax.past_limit(parameter.span, what, f"{LARGEST_VALUE:g}", remedy))
         entries[_key(parameter)] = parameter.name, value
     stated = "; ".join(f"{name} = {value:.4g}" for name, value in entries.values())
     source = "Population" if study.states_population else "Population, from the fitted model"

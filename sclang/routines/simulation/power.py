@@ -1,6 +1,6 @@
 """Power and the other figures of a simulation, or the value at which power reaches a target."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
@@ -10,30 +10,35 @@ import numpy as np
 
 from sclang import ir
 from sclang.diagnostics import Diagnostic, SpecError, simulation
-from sclang.estimators.estimate import Estimate, changed
+from sclang.diagnostics.phrases import counted
+from sclang.estimators.arrays import Mask
+from sclang.estimators.estimate import Estimate, changed, qualify
 from sclang.estimators.monte_carlo import Tally, performance
 from sclang.identification.estimands import ResultType
 from sclang.lowering.plan import Rehearsal
-from sclang.routines.findings import Answer, Figure, Findings, Notes, figure, figures
+from sclang.routines.findings import Answer, Figure, Findings, Notes, figure, figures, set_aside
 from sclang.routines.simulation import solving
 from sclang.routines.simulation.blueprints import Blueprint, World
+from sclang.routines.simulation.schedules import smallest_schedule
 from sclang.tables.units import Unit
 
-UNTESTED = "This result has no interval or test, so it has no power. See the supporting figures."
+UNTESTED = "This result has no interval or test, so it has no power."
+MEAN_INSTEAD = "This result has no test of no effect, so its mean is shown in place of power."
 NO_TRUTH = "The population gives this result no true value, so there is no bias or coverage."
+MOST_REASONS = 3
 
 
 class Replicated(NamedTuple):
-    """`failures` counts, for each reason, the estimates that failed for it.
+    """`failures` counts the replicates in which a unit failed for a reason.
 
-    `refusal` says why a whole batch had no estimates, if any had none.
+    `refusals` say why a unit had no estimates in a whole batch.
     """
 
     units: list[Unit]
     tally: Tally
-    failures: Counter[str]
+    failures: Counter[tuple[Unit, str]]
     assumptions: Notes
-    refusal: tuple[Diagnostic, ...]
+    refusals: dict[Unit, tuple[Diagnostic, ...]]
 
 
 class Replicator(Protocol):
@@ -44,6 +49,7 @@ class Replicator(Protocol):
         null: float | None,
         replicates: int,
         seed: int,
+        loses_sessions: bool,
     ) -> Replicated: ...
 
 
@@ -59,73 +65,118 @@ def simulate(
     replicates, seed = map(int, size)
     planned = [blueprint.changed(*changes) for blueprint in blueprints]
 
+    schedules = [own.study.schedule for own in planned if own.study.schedule]
+    loses_sessions = any(schedule.get("missing") for schedule in schedules)
+
     @cache
-    def at(value: float) -> Findings:
+    def at(value: float) -> Answer:
         worlds = {own.study.name: own.solved(value).world(rehearsal.columns) for own in planned}
-        found = replicator(rehearsal, worlds, type_.null, replicates, seed)
-        if not found.units:
-            raise SpecError(*found.refusal)
+        found = replicator(rehearsal, worlds, type_.null, replicates, seed, loses_sessions)
         notes = tuple(dict.fromkeys(note for world in worlds.values() for note in world.notes))
-        return _findings(found, replicates, seed, notes)
+        seen = {*found.units, *(unit.split for unit in found.units)}
+        refused = set_aside({unit: why for unit, why in found.refusals.items() if unit not in seen})
+        return ([_findings(found, replicates, seed, notes)] if found.units else []) + refused
 
     if target is None:
-        return [at(np.nan)]
-    unknown = next(filter(None, (blueprint.unknown for blueprint in planned)))
-    return [_solved(at, unknown.name, target, planned[0])]
+        return at(np.nan)
+    return [_solved(at, target, next(own for own in planned if own.unknown))]
 
 
 def _findings(found: Replicated, replicates: int, seed: int, notes: Notes) -> Findings:
     tally, units = found.tally, found.units
-    untested = (tally.mean("tested")[0] == 0) & (tally.mean("estimated")[0] > 0)
-    power = tally.share("rejected", replicates)
-    power = changed(power, lambda members: np.where(untested, np.nan, members)[:, None])
-    cautions = {UNTESTED: untested, NO_TRUTH: tally.count("truth") == 0}
-    failed = tuple(
-        f"Counted as not significant, {count:,} of {replicates * len(units):,} estimates "
-        f"failed: {reason}"
-        for reason, count in found.failures.most_common(3)
-    )
+    supporting = performance(tally, replicates)
+    estimated = tally.mean("estimated")[0] > 0
+    untested = (tally.mean("tested")[0] == 0) & estimated
+    quantity, cautions = None, {UNTESTED: untested}
+    headline = tally.share("rejected", replicates)
+    headline = changed(headline, lambda members: np.where(untested, np.nan, members))
+    if untested.any() and (untested == estimated).all():
+        quantity, headline, cautions = "mean", supporting.pop("mean"), {MEAN_INSTEAD: untested}
+    cautions[NO_TRUTH] = tally.count("truth") == 0
+    reasons = _reasons(found)
+    failures: dict[str, Mask] = {}
+    for at in np.flatnonzero(~estimated):
+        sentence = " ".join(["Every replicate failed.", *(why for why, _ in reasons[at][:1])])
+        failures.setdefault(sentence, np.zeros(len(units), bool))[at] = True
+    counted_as = "Left out of the mean" if quantity else "Counted as not significant"
+
+    def unit_notes() -> Iterator[Notes]:
+        for own, some in zip(reasons, estimated, strict=True):
+            failed = (
+                f"{counted_as}, {count:,} of {replicates:,} replicates failed: {reason}"
+                for reason, count in own[: MOST_REASONS * some]
+            )
+            yield (*failed, *notes)
 
     def support() -> Iterator[Figure]:
-        for quantity, estimate in performance(tally, replicates).items():
-            yield from (own for own in figures(quantity, units, estimate) if own.value is not None)
+        for name, estimate in supporting.items():
+            yield from (own for own in figures(name, units, estimate) if own.value is not None)
 
     return Findings(
         units=units,
-        estimate=replace(power, cautions={note: own[:, None] for note, own in cautions.items()}),
-        method=f"{replicates:,} replicates from seed {seed}; SEs are Monte Carlo errors",
+        estimate=changed(qualify(headline, cautions, failures), lambda members: members[:, None]),
+        method=f"{counted(replicates, 'replicate')} from seed {seed}; SEs are Monte Carlo errors",
         improvement=np.ones(len(units)),
-        notes=lambda: [failed + notes] * len(units),
+        notes=unit_notes,
         support=support,
         assumptions=found.assumptions,
+        quantity=quantity,
     )
 
 
-def _solved(
-    at: Callable[[float], Findings], name: str, target: float, blueprint: Blueprint
-) -> Findings:
-    def power(value: float) -> float:
-        estimate = at(value).estimate.value
-        assert estimate is not None
-        if len(estimate) > 1:
-            raise SpecError(simulation.one_target(len(estimate)))
-        return float(np.nan_to_num(estimate[0, 0]))
+def _reasons(found: Replicated) -> list[list[tuple[str, int]]]:
+    """Why each unit failed, or its whole study did, and how often; the commonest first."""
+    by_unit: defaultdict[Unit, Counter[str]] = defaultdict(Counter)
+    for (unit, reason), count in found.failures.items():
+        by_unit[unit][reason] = count
+    whole = {unit: by_unit[unit] for unit in found.refusals}
+    return [
+        (by_unit[unit] | whole.get(unit.split, Counter())).most_common() for unit in found.units
+    ]
 
+
+def _solved(at: Callable[[float], Answer], target: float, blueprint: Blueprint) -> Findings:
+    def tried(value: float) -> Findings:
+        first = at(value)[0]
+        if (count := sum(len(findings.units) for findings in at(value))) > 1:
+            raise SpecError(simulation.one_target(count))
+        if first.refusal:
+            raise SpecError(*first.refusal.diagnostics)
+        if first.quantity:
+            raise SpecError(simulation.no_power())
+        return first
+
+    def power(value: float) -> float:
+        return float(np.nan_to_num(tried(value).estimate.value).item())  # type: ignore[arg-type]
+
+    unknown, study = blueprint.unknown, blueprint.study
+    assert unknown is not None
+    name, short = unknown.name, None
     value = se = np.nan
-    if name == "cases":
-        schedule = blueprint.study.schedule
-        value = solving.fewest(power, target, int((schedule and schedule.get("clusters")) or 2))
+    if isinstance(unknown, ir.Binding):
+        assert study.schedule is not None
+        least = smallest_schedule(study.schedule, name)
+        value = solving.fewest(name, power, target, least)
+        short = tried(value - 1.0) if value > least else None
     else:
-        sign = -1 if blueprint.study.improvement == "decrease" else 1
+        sign = -1 if study.improvement == "decrease" else 1
         value, slope = solving.smallest(name, power, target, sign * _typical_size(blueprint))
-        se = float(np.nan_to_num(at(value).estimate.se).item()) / slope  # type: ignore[arg-type]
-    reached = at(value)
+        se = float(np.nan_to_num(tried(value).estimate.se).item()) / slope  # type: ignore[arg-type]
+    reached = tried(float(value))
+    (unit,) = reached.units
+
+    def support() -> Iterator[Figure]:
+        yield figure("power", unit, reached.estimate)
+        if short:
+            yield figure("power_with_one_fewer", unit, replace(short.estimate, cautions={}))
+        yield from reached.support()
+
     return replace(
         reached,
-        quantity=name if name == "cases" else "effect",
+        quantity=name if isinstance(unknown, ir.Binding) else "effect",
         estimate=Estimate(np.full((1, 1), value), np.full((1, 1), se)),
-        method=f"solved for {100 * target:g}% power; {reached.method}",
-        support=lambda: (figure("power", reached.units[0], reached.estimate), *reached.support()),
+        method=f"`{name}` solved for {100 * target:g}% power; {reached.method}",
+        support=support,
     )
 
 
@@ -135,4 +186,5 @@ def _typical_size(blueprint: Blueprint) -> float:
     )
     if isinstance(variance, float):
         return float(np.sqrt(variance))
-    return float(np.nanstd(blueprint.data.outcomes)) if blueprint.data else 1.0
+    fitted = blueprint.data and not blueprint.study.has_streams
+    return float(np.nanstd(blueprint.data.outcomes)) if fitted else 1.0

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sclang import ir
-from sclang.diagnostics import SpecError, simulation, syntax
+from sclang.diagnostics import SpecError, simulation
 from sclang.estimators.arrays import Integers, Mask
+from sclang.identification.requirements.simulation import oversized
 from sclang.ir.labels import label_text
 from sclang.routines.panels import with_outcomes
 from sclang.tables.observations import Observations
@@ -17,7 +18,6 @@ from sclang.tables.table import Table
 from sclang.tables.units import Grouping, Unit, number_runs
 from sclang.vocabulary import library
 
-MOST_ROWS = 1_000_000
 FIRST_START = 4
 LAST_BASELINE_MARGIN = 2  # The last case is treated for at least three sessions.
 
@@ -54,6 +54,16 @@ def lay_out(study: ir.Study, data: Observations | None, columns: Collection[str]
     planned = _planned(study, schedule, data)
     model = np.arange(len(planned.units)) * len(data.units) // len(planned.units)
     return Layout(replace(planned, measurement=data.measurement.take(model)), model)
+
+
+def smallest_schedule(schedule: ir.Call, entry: str) -> int:
+    """The fewest `cases` or `sessions` that the schedule's other entries allow."""
+    if entry == "cases":
+        return max(2, int(schedule.get("clusters") or 0))
+    if starts := schedule.get("starts"):
+        return int(max(starts.items))
+    first = schedule.get("first_start") or FIRST_START
+    return int(schedule.get("last_start") or first + LAST_BASELINE_MARGIN)
 
 
 def _repeated(data: Observations, schedule: ir.Call) -> Layout:
@@ -126,7 +136,9 @@ def _planned(study: ir.Study, schedule: ir.Call, data: Observations | None) -> O
 def _conditions(study: ir.Study, schedule: ir.Call, series: int, sessions: int) -> Mask:
     """Series by sessions: which are treated."""
     assert study.design is not None
-    (order,) = library.word("design", study.design.name).words("order")
+    if not (orders := library.word("design", study.design.name).words("order")):
+        return np.zeros((series, sessions), bool)
+    (order,) = orders
     session = np.arange(sessions)
     if phases := schedule.get("phases"):
         phase = np.arange(len(phases.items)).repeat(np.array(phases.items, int))
@@ -176,9 +188,8 @@ def _label(study: ir.Study, role: str) -> str:
 
 
 def _require_size(schedule: ir.Call, rows: float) -> None:
-    if rows > MOST_ROWS:
-        limit = f"{MOST_ROWS:,} sessions in all"
-        raise SpecError(syntax.past_limit(schedule.span, "this schedule", limit, "make it smaller"))
+    for mistake in oversized(schedule.span, rows):
+        raise SpecError(mistake)
 
 
 def _fault(schedule: ir.Call, fault: str, remedy: str) -> SpecError:

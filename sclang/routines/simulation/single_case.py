@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +12,11 @@ from sclang.diagnostics import SpecError, refusals
 from sclang.diagnostics.phrases import counted, listing
 from sclang.estimators.arrays import Floats
 from sclang.estimators.streams import StreamError
+from sclang.identification.requirements.simulation import STREAM_SETTINGS
 from sclang.routines.findings import Notes
 from sclang.routines.panels import with_outcomes
 from sclang.routines.simulation.blueprints import Blueprint
-from sclang.routines.simulation.normal import normal_source
+from sclang.routines.simulation.normal import Normal, normal_source
 from sclang.routines.simulation.resampled import Resampled
 from sclang.routines.simulation.schedules import lay_out
 from sclang.routines.simulation.sources import Outcomes, Source
@@ -24,8 +26,8 @@ from sclang.tables.units import NESTING, Unit
 
 CELLS_AT_ONCE = 400_000
 LARGEST_BATCH = 4096
-# A batch shares its missing sessions, so small batches are needed to see many patterns.
-BATCH_WITH_MISSING = 50
+UNBOUNDED = "Normal outcomes can fall outside what `{}` allows. Behaviour streams stay within it."
+STARTS_KEPT = "Every replicate has this schedule; the `assignment` is not drawn again."
 
 
 class Sample(NamedTuple):
@@ -55,10 +57,10 @@ class SingleCaseWorld:
 
     @property
     def batch(self) -> int:
-        largest = BATCH_WITH_MISSING if self.missing else LARGEST_BATCH
-        return min(largest, max(2, CELLS_AT_ONCE // len(self.layout.series)))
+        return min(LARGEST_BATCH, max(2, CELLS_AT_ONCE // len(self.layout.series)))
 
     def draw(self, rng: np.random.Generator, batch: int) -> Sample:
+        """The whole batch loses the same sessions."""
         try:
             outcomes = [source.draw(rng, batch) for source in self.sources.values()]
         except StreamError as problem:
@@ -72,18 +74,22 @@ class SingleCaseWorld:
 
     def columns(self, rng: np.random.Generator) -> dict[str, list[Any]]:
         data = self.draw(rng, 1).data
-        units = [data.units[at] for at in data.series.tolist()]
-        found: dict[str, list[Any]] = {
-            role: [getattr(unit, role) for unit in units]
-            for role in NESTING
-            if getattr(units[0], role) is not None
-        }
+        found = label_columns([data.units[at] for at in data.series.tolist()])
         found["time"] = data.time.tolist()
         found["phase"] = [data.conditions[at] for at in data.condition.tolist()]
         found["outcome"] = data.outcomes[:, 0].tolist()
-        roles = data.study.data.roles if data.study.data else ()
-        names = {role.name: role.value.name for role in roles if isinstance(role.value, ir.Column)}
-        return {names.get(role, role): cells for role, cells in found.items()}
+        return named_as_declared(found, data.study)
+
+
+def label_columns(units: list[Unit]) -> dict[str, list[Any]]:
+    roles = (role for role in NESTING if getattr(units[0], role) is not None)
+    return {role: [getattr(unit, role) for unit in units] for role in roles}
+
+
+def named_as_declared(by_role: dict[str, list[Any]], study: ir.Study) -> dict[str, list[Any]]:
+    roles = study.data.roles if study.data else ()
+    names = {role.name: role.value.name for role in roles if isinstance(role.value, ir.Column)}
+    return {names.get(role, role): cells for role, cells in by_role.items()}
 
 
 def build(blueprint: Blueprint, columns: Collection[str]) -> SingleCaseWorld:
@@ -103,8 +109,14 @@ def build(blueprint: Blueprint, columns: Collection[str]) -> SingleCaseWorld:
                 own, seen, model if len(real) == 1 else np.arange(len(own.units))
             )
     missing = (study.schedule and study.schedule.get("missing")) or 0.0
-    notes = [_described(layout, missing), *(source.note for source in sources.values())]
-    return SingleCaseWorld(layout, sources, missing, tuple(dict.fromkeys(notes))[:4])
+    notes = [_described(layout, missing), *dict.fromkeys(own.note for own in sources.values())][:4]
+    if any(isinstance(source, Normal) for source in sources.values()):
+        bounded = (
+            call.name for call in layout.measurement.in_use() if call.name in STREAM_SETTINGS
+        )
+        notes += map(UNBOUNDED.format, islice(bounded, 1))
+    notes += [STARTS_KEPT] * bool(study.assignment)
+    return SingleCaseWorld(layout, sources, missing, tuple(notes))
 
 
 def _described(layout: Observations, missing: float) -> str:

@@ -7,22 +7,22 @@ from collections.abc import Callable
 
 from sclang.diagnostics import SpecError, simulation
 
-MOST_CASES = 512
+LARGEST_COUNT = 512
 MOST_DOUBLINGS = 10
 HALVINGS = 8
 
 Power = Callable[[float], float]
 
 
-def fewest(power: Power, target: float, least: int) -> int:
-    """The number of cases that reaches the target when one fewer does not."""
+def fewest(name: str, power: Power, target: float, least: int) -> int:
+    """The number of cases or sessions that reaches the target when one fewer does not."""
     too_few, enough = least - 1, least
     while power(float(enough)) < target:
-        if enough >= MOST_CASES:
+        if enough >= LARGEST_COUNT:
             raise SpecError(
-                simulation.unreachable_power("cases", enough, target, power(float(enough)))
+                simulation.unreachable_power(name, enough, target, power(float(enough)))
             )
-        too_few, enough = enough, min(2 * enough, MOST_CASES)
+        too_few, enough = enough, min(2 * enough, LARGEST_COUNT)
     while enough - too_few > 1:
         middle = (enough + too_few) // 2
         too_few, enough = (too_few, middle) if power(float(middle)) >= target else (middle, enough)

@@ -1,10 +1,12 @@
 """Outcomes that come from recording simulated streams of behaviour."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.polynomial.hermite_e import hermegauss
 
 from sclang import ir
 from sclang.diagnostics import SpecError, refusals
@@ -18,7 +20,7 @@ from sclang.routines.simulation.sources import Outcomes, Truth
 from sclang.tables.observations import Observations
 
 PERIODS = ("duration", "interim")
-_NODES = 12  # for averaging over a latent normal variable
+_NODES = 16  # for averaging over a latent normal variable
 
 
 class Recorder(NamedTuple):
@@ -29,80 +31,121 @@ class Recorder(NamedTuple):
     rows: Integers
 
 
+class Spread(NamedTuple):
+    """A normal deviation that each unit adds to the log mean of a period, in some rows."""
+
+    period: int
+    variance: float
+    units: Integers
+    under_treatment: bool
+
+
+class Logs(NamedTuple):
+    """What is added to the log mean of each period, as (period, row, 1 or member)."""
+
+    actual: Floats
+    untreated: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Streams:
-    """Arrays have an entry for duration and one for interim time.
+    """`drift` comes from trends and the effect of treatment, and `spreads` from cases that differ.
 
-    `drift` is what trends add to the log mean of each row, and `untreated_drift` the same without
-    treatment. `variances` are those of the latent variation between sessions.
+    `variances` are those of the latent variation between sessions, for duration and interim time.
     """
 
     layout: Observations
     conditions: tuple[streams.Stream, streams.Stream]
     recorders: list[Recorder]
-    drift: Floats
-    untreated_drift: Floats
+    drift: Logs
+    spreads: list[Spread]
     variances: Floats
     autocorrelation: float
     note: str
-    _truths: dict[str, Truth | None] = field(default_factory=dict)
 
     def draw(self, rng: np.random.Generator, batch: int) -> Outcomes:
+        logs = self.cases(rng, batch)
+        factors = self.sessions(rng, logs, batch)
+        scores = np.empty((len(self.layout.time), batch))
+        for (procedure, multiplier, rows), treated in product(self.recorders, (0, 1)):
+            if len(own := rows[self.layout.treated[rows] == treated]):
+                scores[own] = multiplier * streams.simulate_outcomes(
+                    rng, self.conditions[treated], procedure, (len(own), batch), *factors[:, own]
+                )
+        return Outcomes(scores, cache(partial(self._truth, logs)))
+
+    def cases(self, rng: np.random.Generator, batch: int) -> Logs:
+        """The drift, and the deviations of newly drawn cases."""
+        if not self.spreads:
+            return self.drift
+        actual, untreated = (own.repeat(batch, axis=-1) for own in self.drift)
+        for period, variance, units, under_treatment in self.spreads:
+            deviations = np.sqrt(variance) * rng.standard_normal((units[-1] + 1, batch))[units]
+            if under_treatment:
+                actual[period] += deviations * self.layout.treated[:, None]
+            else:
+                actual[period] += deviations
+                untreated[period] += deviations
+        return Logs(actual, untreated)
+
+    @np.errstate(over="ignore")
+    def sessions(self, rng: np.random.Generator, logs: Logs, batch: int) -> Floats:
+        """What multiplies the lengths of each session, as (period, row, member)."""
         layout = self.layout
         time = layout.clock.occasions(layout.time, layout.series)
-        factors = []
-        for drift, variance in zip(self.drift, self.variances, strict=True):
-            logs = drift[:, None] - variance / 2  # The latent factor has a mean of 1.
+        totals = np.broadcast_to(logs.actual, (2, len(time), batch)).copy()
+        for total, variance in zip(totals, self.variances, strict=True):
             if variance:
                 latent = serial_deviations(rng, time, layout.series, self.autocorrelation, batch)
-                logs = logs + np.sqrt(variance) * latent
-            factors.append(np.exp(logs))
-        scores = np.empty((len(time), batch))
-        for (procedure, multiplier, rows), treated in product(self.recorders, (0, 1)):
-            if len(own := rows[layout.treated[rows] == treated]):
-                stream, shape = self.conditions[treated], (len(own), batch)
-                own_factors = (factor[own] for factor in factors)
-                scores[own] = multiplier * streams.simulate_outcomes(
-                    rng, stream, procedure, shape, *own_factors
-                )
-        return Outcomes(scores, self.truth)
+                total += np.sqrt(variance) * latent - variance / 2  # Its factor has a mean of 1.
+        return np.exp(totals)
 
-    def truth(self, quantity: str) -> Truth | None:
-        if quantity not in self._truths:
-            found = None
-            if quantity != "error_variance":
-                untreated = self._means(quantity, self.conditions[0], self.untreated_drift)
-                treated = self._means(quantity, self.conditions[1], self.drift)
-                found = (
-                    np.where(self.layout.treated, treated, untreated)[:, None],
-                    untreated[:, None],
-                )
-            self._truths[quantity] = found
-        return self._truths[quantity]
-
-    def _means(self, quantity: str, stream: streams.Stream, drift: Floats) -> Floats:
-        """Each row's value, averaged over the latent variation."""
-        grids = [np.polynomial.hermite_e.hermegauss(_NODES if own else 1) for own in self.variances]
-        logs = [
-            np.sqrt(own) * nodes - own / 2
-            for (nodes, _), own in zip(grids, self.variances, strict=True)
+    def population_means(self, quantity: str) -> Floats:
+        """Each row's value, averaged over sessions and cases."""
+        between = np.zeros((2, 2))
+        for spread in self.spreads:
+            between[int(spread.under_treatment) :, spread.period] += spread.variance
+        means = [
+            self._means(quantity, treated, self.drift.actual, between[treated])[:, 0]
+            for treated in (0, 1)
         ]
-        weights = np.outer(grids[0][1], grids[1][1]).ravel() / (2 * np.pi)
-        factors = np.exp(
-            drift[..., None] + np.reshape(np.meshgrid(*logs, indexing="ij"), (2, 1, -1))
-        )
-        duration, interim = stream.duration.mean * factors[0], stream.interim.mean * factors[1]
-        values = {
-            "duration": duration,
-            "interim": interim,
-            "incidence": 1 / (duration + interim),
-            "prevalence": duration / (duration + interim),
-        }.get(quantity, np.empty(duration.shape))
-        for procedure, multiplier, rows in self.recorders if quantity == "score" else ():
-            values[rows] = multiplier * streams.expected_outcome(
-                stream, procedure, *factors[:, rows]
-            )
-        return values @ weights
+        return np.where(self.layout.treated, means[1], means[0])
+
+    def _truth(self, logs: Logs, quantity: str) -> Truth | None:
+        if quantity == "error_variance":
+            return None
+        untreated = self._means(quantity, 0, logs.untreated, np.zeros(2))
+        treated = self._means(quantity, 1, logs.actual, np.zeros(2))
+        return np.where(self.layout.treated[:, None], treated, untreated), untreated
+
+    @np.errstate(all="ignore")
+    def _means(self, quantity: str, treated: int, logs: Floats, between: Floats) -> Floats:
+        """Rows by members, averaged over the latent variation and further variances `between`."""
+        stream, variances = self.conditions[treated], self.variances + between
+        grids = [list(zip(*hermegauss(_NODES if own else 1), strict=True)) for own in variances]
+        means = np.zeros(logs.shape[1:])
+        for procedure, multiplier, rows in self.recorders:
+            own = logs[:, rows]
+            changes = np.append(True, (own[:, 1:] != own[:, :-1]).any(axis=(0, 2)))
+            total: Any = 0.0
+            for (first, weight), (second, other) in product(*grids):
+                shifts = np.sqrt(variances) * (first, second) - self.variances / 2
+                factors = np.exp(own[:, changes] + shifts[:, None, None])
+                if quantity == "score":
+                    values = multiplier * streams.expected_outcome(stream, procedure, *factors)
+                else:
+                    values = behaviour(quantity, stream, factors)
+                total = total + weight * other / (2 * np.pi) * values
+            means[rows] = total[changes.cumsum() - 1]
+        return means
+
+
+def behaviour(quantity: str, stream: streams.Stream, factors: Floats) -> Floats:
+    """The true duration, interim, incidence or prevalence of sessions with those factors."""
+    duration, interim = stream.duration.mean * factors[0], stream.interim.mean * factors[1]
+    if quantity in PERIODS:
+        return duration if quantity == "duration" else interim
+    return (duration if quantity == "prevalence" else 1) / (duration + interim)
 
 
 def stream_source(layout: Observations) -> Streams:
@@ -118,15 +161,25 @@ def stream_source(layout: Observations) -> Streams:
         calls = (given.get(f"{p}({condition})") or given[f"{p}(baseline)"] for p in PERIODS)
         return streams.Stream(*map(_distribution, calls))
 
-    stated = "; ".join(f"{name} = {spell(value)}" for name, value in given.items())
-    untreated_drift = slopes("trend") * exposure.trend
+    stated = "; ".join(
+        f"{name} = {f'{value:.4g}' if isinstance(value, float) else spell(value)}"
+        for name, value in given.items()
+    )
+    untreated = slopes("trend") * exposure.trend
+    drift = untreated + slopes("treatment_trend") * exposure.treatment_trend
+    drift[1] -= given.get("treatment", 0.0) * exposure.treatment  # a log interim ratio
+    levels: list[Any] = [own for own in layout.study.population if own.level and own.value]
+    spreads = [
+        Spread(int("duration" not in own.name), own.value, every.units(own.level), bool(own.terms))
+        for own in levels
+    ]
     try:
         return Streams(
             layout=layout,
             conditions=(stream("baseline"), stream("treatment")),
             recorders=_recorders(layout),
-            drift=untreated_drift + slopes("treatment_trend") * exposure.treatment_trend,
-            untreated_drift=untreated_drift,
+            drift=Logs(drift[..., None], untreated[..., None]),
+            spreads=spreads,
             variances=np.array([given.get(f"var({period})", 0.0) for period in PERIODS]),
             autocorrelation=given.get("autocorrelation", 0.0),
             note=f"Population, in seconds: {stated}.",
