@@ -8,6 +8,7 @@ from benchmarks.job import Columns, Job
 from benchmarks.single_case import NORMAL, TRENDS, laski, lme, simulated
 
 PEER_SETS = 100
+TARGET = 150
 SIX = "cases = 6; sessions = 16"
 VARYING = NORMAL + "; var(treatment) = 0.3"
 CLUSTERED = (
@@ -42,7 +43,6 @@ def _job(
     schedule: str,
     population: str,
     peer: str,
-    target: float = 2,
 ) -> Job:
     design = "reversal" if model == "TR2" else "multiple_baseline"
     spec = f"""{CLUSTERED * (model == "M")}
@@ -56,7 +56,7 @@ def _job(
         spec,
         None,
         peer,
-        target,
+        TARGET,
         replicates,
         data,
         True,
@@ -64,8 +64,8 @@ def _job(
 
 
 JOBS = [
-    _job("MB1", "MB1", 100_000, SIX, NORMAL, lme(), 150),
-    _job("MB2", "MB2", 50_000, SIX, VARYING, lme(random="1 + treated"), 150),
+    _job("MB1", "MB1", 100_000, SIX, NORMAL, lme()),
+    _job("MB2", "MB2", 50_000, SIX, VARYING, lme(random="1 + treated")),
     _job("MB4", "MB4", 20_000, SIX, NORMAL + "; var(trend) = 0.06", lme(TRENDS, "1 + time")),
     _job("MB1 with 15% missing", "MB1", 50_000, SIX + "; missing = 15%", NORMAL, lme()),
     _job(

@@ -68,7 +68,7 @@ class ProgressBar:
 
     def __init__(self) -> None:
         self._redraws = sys.stderr.isatty()
-        self._due = time.monotonic() + QUIET_SECONDS
+        self._due = time.monotonic() + (QUIET_SECONDS if self._redraws else SECONDS_BETWEEN_LINES)
         self._drawn = False
 
     def __call__(self, result: str, share: float) -> None:

@@ -71,7 +71,16 @@ class Tally:
         return self.counts[0, MEASURES.index(measure)]
 
     @np.errstate(all="ignore")
-    def variance(self, measure: str) -> Floats:
+    def scatter(self, suffix: str = "") -> tuple[Floats, Floats]:
+        """The variance of the deviations, and the sampling variance of that variance."""
+        at, total = MEASURES.index(f"deviation{suffix}"), self._variance(f"deviation{suffix}")
+        within, sampling = self.mean(f"scatter{suffix}")
+        chunks = self.counts[0, at] ** 2 / self.counts[1, at]
+        # The means of chunks are taken to be normal.
+        return total, sampling + self.alike * 2 * np.maximum(total - within, 0) ** 2 / chunks
+
+    @np.errstate(all="ignore")
+    def _variance(self, measure: str) -> Floats:
         count = self.count(measure)
         return np.where(count > 1, self.squares[0, MEASURES.index(measure)] / (count - 1), np.nan)
 
@@ -80,7 +89,7 @@ class Tally:
         """The mean over the replicates that have it, and the sampling variance of that mean."""
         count = self.count(measure)
         mean = np.where(count > 0, self.means[0, MEASURES.index(measure)], np.nan)
-        return mean, self._widened(self.variance(measure) / count, measure, mean, count)
+        return mean, self._widened(self._variance(measure) / count, measure, mean, count)
 
     @np.errstate(all="ignore")
     def share(self, measure: str, replicates: int) -> Estimate:
@@ -135,7 +144,7 @@ def tally(estimate: Estimate, truth: Floats, null: float | None, boundary: Mask 
     error = value - truth
     deviation = np.where(np.isfinite(truth).any(axis=1, keepdims=True), error, value)
     counts, means, _ = _moments(deviation)
-    # Its mean is nearly the variance, so it gives the Monte Carlo error of that.
+    # Its mean is the variance within chunks, so it gives the Monte Carlo error of the variance.
     scatter = (deviation - means[:, None]) ** 2 * (counts / (counts - 1))[:, None]
     measures = (
         estimated,
@@ -174,6 +183,7 @@ def performance(tally: Tally, replicates: int) -> dict[str, Estimate]:
         assert share.value is not None
         return Estimate(1 - share.value, share.se)
 
+    scatter, scatter_variance = tally.scatter()
     squared, squared_variance = tally.mean("squared_error")
     untested: Any = tally.share("untested", replicates)
     sometimes = (untested.value > 0) & (tally.mean("tested")[0] > 0)
@@ -183,7 +193,7 @@ def performance(tally: Tally, replicates: int) -> dict[str, Estimate]:
         "mean_bound_lower": mean("bound_lower"),
         "mean_bound_upper": mean("bound_upper"),
         "bias": mean("error"),
-        "variance": Estimate(tally.variance("deviation"), mean("scatter").se),
+        "variance": Estimate(scatter, np.sqrt(scatter_variance)),
         "mean_squared_error": mean("squared_error"),
         "rmse": Estimate(np.sqrt(squared), np.sqrt(squared_variance / squared) / 2),
         "coverage": mean("covered"),
@@ -198,11 +208,9 @@ def performance(tally: Tally, replicates: int) -> dict[str, Estimate]:
 def _relative_variance(tally: Tally) -> Estimate:
     """The mean squared standard error over the true variance, with a delta-method error."""
     claimed, claimed_variance = tally.mean("claimed")
-    scatter, scatter_variance = (
-        tally.variance("deviation_if_claimed"),
-        tally.mean("scatter_if_claimed")[1],
-    )
-    covariance = (tally.mean("claimed_plus_scatter")[1] - claimed_variance - scatter_variance) / 2
+    scatter, scatter_variance = tally.scatter("_if_claimed")
+    both, alone = (tally.mean(name)[1] for name in ("claimed_plus_scatter", "scatter_if_claimed"))
+    covariance = (both - claimed_variance - alone) / 2
     ratio = np.where(scatter > _ROUNDING * claimed, claimed / scatter, np.nan)
     variance = claimed_variance + ratio**2 * scatter_variance - 2 * ratio * covariance
     return Estimate(ratio, np.sqrt(variance) / scatter)

@@ -20,6 +20,7 @@ STREAM_SETTINGS = {
     "augmented_interval": ("active", "intervals"),
 }
 _BASELINE = ("duration(baseline)", "interim(baseline)")
+_RECORDS = "design interval_records"
 _OF_PHASES = ("starts", "first_start", "last_start", "phases", "missing")
 
 
@@ -37,17 +38,20 @@ def _replaced(asker: Asker, cases: ir.Value, effect: ir.Value) -> Iterator[Diagn
     """The study as `cases` and `effect` change it."""
     study, schedule = asker.study, asker.study.schedule
     given = {parameter.name: parameter for parameter in study.population}
-    remedy = "remove it, or give the other a value"
+    remedy = "both set the effect of treatment, so keep one"
     if effect is not None:
         for name in ("treatment", "decaying(treatment)"):
             if name in given and isinstance(given[name].value, ir.Unknown):
                 yield simulation.clashing_entries(asker.span, "effect", f"{name} = ?", remedy)
         if "interim(treatment)" in given:
             yield _two_effects(asker.span, "effect")
+        if study.design and study.design.name == "interval_records":
+            yield simulation.clashing_entries(asker.span, "effect", _RECORDS, "remove it")
     if schedule is None:
         return
     if cases is not None and isinstance(schedule.get("cases"), ir.Unknown):
-        yield simulation.clashing_entries(asker.span, "cases", "cases = ?", remedy)
+        remedy = "`cases` here replaces the schedule's, so keep only one of them"
+        yield simulation.clashing_entries(asker.span, "cases", "schedule { cases = ? }", remedy)
     if isinstance(cases, float):
         yield from oversized(schedule.span, _size(schedule, cases))
     counted = cases or schedule.get("cases") or schedule.get("starts") or study.data
@@ -108,8 +112,7 @@ def _records(asker: Asker, label: str) -> Iterator[Diagnostic]:
         entries: list[ir.Binding | ir.Parameter] = [*study.schedule.arguments, *study.population]
         for entry in (entry for entry in entries if entry.value is not None):
             if "treatment" in entry.name or entry.name in _OF_PHASES:
-                design = "design interval_records"
-                yield simulation.clashing_entries(entry.span, entry.name, design, "remove it")
+                yield simulation.clashing_entries(entry.span, entry.name, _RECORDS, "remove it")
         yield from oversized(
             study.schedule.span, _size(study.schedule, study.schedule.get("cases"))
         )

@@ -34,9 +34,7 @@ def lay_out(study: ir.Study, data: Observations | None, columns: Collection[str]
     if data is None:
         return Layout(_planned(study, schedule, None), None)
     data, _ = with_outcomes(data)
-    data = replace(
-        data, study=study, table=data.table.detached(columns), row_notes={}, set_aside={}
-    )
+    data = replace(data, study=study, table=data.table.detached(columns), row_notes={})
     stated = {binding.name for binding in schedule.arguments if binding.value is not None}
     if not stated - {"missing"}:
         return Layout(data, np.arange(len(data.units)))
@@ -53,7 +51,8 @@ def lay_out(study: ir.Study, data: Observations | None, columns: Collection[str]
         return _repeated(data, schedule)
     planned = _planned(study, schedule, data)
     model = np.arange(len(planned.units)) * len(data.units) // len(planned.units)
-    return Layout(replace(planned, measurement=data.measurement.take(model)), model)
+    measurement = data.measurement.take(model)
+    return Layout(replace(planned, measurement=measurement, set_aside=data.set_aside), model)
 
 
 def smallest_schedule(schedule: ir.Call, entry: str) -> int:

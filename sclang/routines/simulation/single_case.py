@@ -10,7 +10,7 @@ import numpy as np
 from sclang import ir
 from sclang.diagnostics import SpecError, refusals
 from sclang.diagnostics.phrases import counted, listing
-from sclang.estimators.arrays import Floats
+from sclang.estimators.arrays import Floats, Integers
 from sclang.estimators.streams import StreamError
 from sclang.identification.requirements.simulation import STREAM_SETTINGS
 from sclang.routines.findings import Notes
@@ -27,6 +27,8 @@ from sclang.tables.units import NESTING, Unit
 CELLS_AT_ONCE = 400_000
 LARGEST_BATCH = 4096
 UNBOUNDED = "Normal outcomes can fall outside what `{}` allows. Behaviour streams stay within it."
+MOST_DESCRIBED = 3
+MORE_POPULATIONS = "Each other study or measure has the population that was fitted to it."
 STARTS_KEPT = "Every replicate has this schedule; the `assignment` is not drawn again."
 
 
@@ -95,21 +97,20 @@ def named_as_declared(by_role: dict[str, list[Any]], study: ir.Study) -> dict[st
 def build(blueprint: Blueprint, columns: Collection[str]) -> SingleCaseWorld:
     study, data = blueprint.study, blueprint.data
     layout, model = lay_out(study, data, columns)
-    layout = replace(layout, table=layout.table.renumbered())
     real = list(with_outcomes(data)[0].splits().values()) if data else [None]
     sources: dict[Unit, Source] = {}
+    faults = dict(layout.set_aside)
     for (unit, own), seen in zip(layout.splits().items(), real, strict=True):
-        if study.has_streams:
-            sources[unit] = stream_source(own)
-        elif study.population or blueprint.formula:
-            sources[unit] = normal_source(own, seen, blueprint.formula)
-        else:
-            assert seen is not None and model is not None
-            sources[unit] = Resampled.of(
-                own, seen, model if len(real) == 1 else np.arange(len(own.units))
-            )
+        try:
+            sources[unit] = _source(blueprint, own, seen, model if len(real) == 1 else None)
+        except refusals.Refusal as refusal:
+            faults[unit] = refusal.diagnostics
+    if not sources:
+        raise SpecError(*(found for own in faults.values() for found in own))
+    layout = layout.select(np.flatnonzero([unit.split in sources for unit in layout.units]))
+    layout = replace(layout, table=layout.table.renumbered(), set_aside=faults)
     missing = (study.schedule and study.schedule.get("missing")) or 0.0
-    notes = [_described(layout, missing), *dict.fromkeys(own.note for own in sources.values())][:4]
+    notes = [_described(layout, missing), *_populations(sources)]
     if any(isinstance(source, Normal) for source in sources.values()):
         bounded = (
             call.name for call in layout.measurement.in_use() if call.name in STREAM_SETTINGS
@@ -117,6 +118,25 @@ def build(blueprint: Blueprint, columns: Collection[str]) -> SingleCaseWorld:
         notes += map(UNBOUNDED.format, islice(bounded, 1))
     notes += [STARTS_KEPT] * bool(study.assignment)
     return SingleCaseWorld(layout, sources, missing, tuple(notes))
+
+
+def _populations(sources: dict[Unit, Source]) -> list[str]:
+    if len(alike := {source.note for source in sources.values()}) == 1:
+        return list(alike)
+    notes = [f"For {unit}: {source.note}" for unit, source in sources.items()]
+    return notes[:MOST_DESCRIBED] + [MORE_POPULATIONS] * (len(notes) > MOST_DESCRIBED)
+
+
+def _source(
+    blueprint: Blueprint, layout: Observations, seen: Observations | None, model: Integers | None
+) -> Source:
+    """`seen` is the real study, and `model` the series of it that each series takes after."""
+    if blueprint.study.has_streams:
+        return stream_source(layout)
+    if blueprint.study.population or blueprint.formula:
+        return normal_source(layout, seen, blueprint.formula)
+    assert seen is not None
+    return Resampled.of(layout, seen, np.arange(len(layout.units)) if model is None else model)
 
 
 def _described(layout: Observations, missing: float) -> str:

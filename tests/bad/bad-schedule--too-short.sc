@@ -1,0 +1,6 @@
+study plan {
+  design multiple_baseline
+  schedule { cases = 3; sessions = 5 }
+  population { treatment = 1; var(level) = 0.5; var(error) = 0.5 }
+  power p = simulate(bc_smd(MB1), replicates = 50)
+}

@@ -1,0 +1,8 @@
+study plan {
+  design multiple_baseline
+  schedule { cases = 4; sessions = 12 }
+  population { duration(baseline) = constant(0 s); interim(baseline) = exponential(mean = 30 s)
+    interim(treatment) = exponential(mean = 1 min) }
+  recording event_count(session = 10 min, scale = count)
+  power p = simulate(log_response_ratio(), effect = -0.5)
+}

@@ -1,0 +1,6 @@
+study plan {
+  design multiple_baseline
+  schedule { cases = 4; sessions = 12 }
+  population { treatment = 1; var(level) = 0.5; var(error) = 0.5 }
+  power p = simulate(bc_smd(MB1), replicates = 1e9)
+}
