@@ -86,6 +86,15 @@ def not_simulable(
     return error("not-simulable", span, f"`{name}` cannot be simulated: {reason}", remedy)
 
 
+def no_planned_column(column: str) -> Diagnostic:
+    return error(
+        "not-simulable",
+        NOWHERE,
+        f"sessions that a `schedule` plans have no column `{column}`",
+        "do without the column, or simulate the sessions of real data and change only `cases`",
+    )
+
+
 def unknowns(span: Span, count: int, has_target: bool) -> Diagnostic:
     if count > 1:
         message, remedy = "only one `?` can be solved for at a time", "give the others values"

@@ -21,7 +21,12 @@ def simulated_source(program: ir.Program, name: str | None) -> Source:
         for own in study.requests
         if not own.over
     )
-    sources = (own for found in results for own in found.sources if own.study.name == study.name)
+    sources = (
+        own
+        for found in results
+        for own in found.sources + found.simulated
+        if own.study.name == study.name
+    )
     source = Source(settle_study(study), next(filter(None, (own.formula for own in sources)), None))
     asker = Asker("simulate", source.study, study.span)
     settings = source.study.schedule, source.study.population

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sclang.diagnostics import SpecError, refusals
+from sclang.diagnostics import refusals
 from sclang.estimators import streams
 from sclang.estimators.between_case.terms import Term
 from sclang.estimators.estimate import Estimate, assembled
@@ -14,7 +14,7 @@ from sclang.estimators.streams.overlap import normal_overlap, simulated_overlap
 from sclang.routines.findings import Answer, Figure, Findings, figure
 from sclang.routines.simulation.blueprints import Blueprint
 from sclang.routines.simulation.normal import Normal
-from sclang.routines.simulation.streams import Recorder, Streams
+from sclang.routines.simulation.streams import Recorder, Streams, explaining_streams
 from sclang.tables.units import Unit
 
 CONDITIONS = ("baseline", "treatment")
@@ -59,6 +59,8 @@ def _expected_scores(source: Streams, recorder: Recorder, unit: Unit) -> Finding
     return Findings(units, estimate, method, np.zeros(2), lambda: [(source.note,)] * 2, support)
 
 
+@explaining_streams()
+@np.errstate(over="ignore")
 def _steady(source: Streams) -> list[streams.Stream] | None:
     """The stream of each condition, if all its sessions are alike and independent."""
     if source.spreads or source.variances.any():
@@ -77,10 +79,8 @@ def overlap(blueprint: Blueprint, replicates: float, seed: float) -> Answer:
     world: Any = blueprint.world()
     answer = []
     for source in world.sources.values():
-        try:
+        with explaining_streams():
             each = _overlaps(source, int(replicates), int(seed))
-        except streams.StreamError as problem:
-            raise SpecError(refusals.from_sentences(str(problem))) from None
         notes = [(source.note, *[NONE_LOST] * bool(world.missing))] * 3
         for unit, found in zip(source.layout.units, each, strict=True):
             parts = [(np.array([place]), estimate) for place, estimate in enumerate(found)]

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sclang import ir
-from sclang.diagnostics import SpecError, refusals
 from sclang.estimators import streams
 from sclang.estimators.estimate import Estimate, assembled
 from sclang.routines.findings import Answer, Findings
-from sclang.routines.simulation.streams import procedure_of
+from sclang.routines.simulation.streams import explaining_streams, procedure_of
 from sclang.tables.interval_records import Records
 
 RESTS_ON_EXPONENTIAL = (
@@ -37,7 +36,7 @@ def fit(records: Records, recording: ir.Call, confidence: float) -> Fits:
     batch = next(iter(records.scores.values())).shape[1]
     groups: dict[tuple[Any, int], list[int]] = {}
     parts = []
-    try:
+    with explaining_streams():
         for at, session in enumerate(chosen.tolist()):
             settings = {name: float(own[session]) for name, own in measurement.settings.items()}
             if recording.name != "momentary":
@@ -53,8 +52,6 @@ def fit(records: Records, recording: ir.Call, confidence: float) -> Fits:
             by_kind = scores.reshape(len(scores), length, -1)
             kinds = streams.IntervalRecords(**dict(zip(procedure.scores, by_kind, strict=True)))
             parts.append((np.array(members), streams.fit_records(kinds, procedure, confidence)))
-    except streams.StreamError as problem:
-        raise SpecError(refusals.from_sentences(str(problem))) from None
 
     def findings(pick: Callable[[streams.RecordFit], Estimate], *notes: str) -> Findings:
         return Findings(

@@ -192,6 +192,17 @@ def test_case_level_results_resample_each_case():
         assert_near(results["s.p"].row(quantity="bias", case=row.case), 0)
 
 
+def test_covariates_are_kept_from_the_pilot_and_cannot_be_planned():
+    table = pd.read_csv(SPECS / "reading_simulated.csv")
+    table["age"] = table.case.str[-1].astype(int)
+    model = "model aged { fixed level + treatment + age; random level by case }"
+    text = f"study s {{ {PILOT}\n{model}; power p = simulate(bc_smd(aged), replicates = 50) }}"
+    assert sclang.compile(text).simulate(data={"s": table})["age"] == table.age.tolist()
+    assert run(text.replace("50)", "50, cases = 12)"), s=table)["s.p"].estimate == 1
+    (found,) = refusal(text.replace("50)", "50) over sessions in [9]"), s=table)
+    assert found.code == "not-simulable"
+
+
 def test_a_study_that_cannot_be_simulated_keeps_its_row():
     table = pd.read_csv(SPECS / "reading_simulated.csv")
     table["paper"] = np.where(table.case == "Case 1", "alone", "rest")
@@ -210,7 +221,10 @@ def test_a_study_whose_pilot_cannot_be_fitted_does_not_stop_the_others():
     table = pd.read_csv(SPECS / "reading_simulated.csv")
     table["paper"] = np.where(table.case == "Case 1", "alone", "rest")
     study = PILOT.replace("case = case", "study = paper; case = case")
-    results = from_pilot("power p = simulate(bc_smd(MB1), replicates = 100)", table, study)
+    calls = "estimate g = bc_smd(MB1); power p = simulate(g); power all = simulate(pool(g))"
+    results = from_pilot(calls, table, study)
+    assert figure(results["s.all"], "true_value") == figure(results["s.p"], "true_value")
+    assert any(note.startswith("Not simulated") for note in results["s.all"].notes)
     assert results["s.p"].row(study="alone").estimate is None
     assert results["s.p"].row(study="rest").estimate > 0.5
 

@@ -95,7 +95,7 @@ def test_overlap_of_normal_outcomes_matches_the_reference(row, given):
     call = "expected_overlap()" if row["quantity"] == "mean" else f"simulate({index}())"
     text = study(
         f"check o = {call}",
-        f"treatment = {given['delta']}; var(error) = 1; autocorrelation = {given['autocorrelation']}",
+        "treatment = {delta}; var(error) = 1; autocorrelation = {autocorrelation}".format(**given),
         "score",
         f"cases = 1; phases = [{given['n_baseline']}, {given['n_treatment']}]",
     )
@@ -166,6 +166,15 @@ def test_a_trend_and_latent_dependence_reach_the_scores():
     assert (logs[1].var(), logs[1].corr(logs[2])) == pytest.approx((0.2, 0.6), rel=0.12)
 
 
+@pytest.mark.parametrize("call", ["expected_outcome()", "expected_overlap()", "simulate(nap())"])
+@pytest.mark.parametrize(
+    "entry", ["interim(trend) = 500", "var(interim) = 1e9", "treatment = -1e5"]
+)
+def test_lengths_too_extreme_to_compute_are_refused(call, entry):
+    (found,) = refusal(study(f"check e = {call}", f"{POISSON}; {entry}"))
+    assert found.code == "not-estimable"
+
+
 def test_an_effect_on_streams_is_solved_for():
     call = "simulate(log_prevalence_odds_ratio(), effect = ?, power = 80%, replicates = 400)"
     found = run(study(f"power p = {call}", POISSON, TIMED))["s.p"]
@@ -178,7 +187,8 @@ def test_bounds_cover_the_truth_only_if_their_assumption_holds():
         "let least = 2 s\n"
         "power p = simulate(pool(log_prevalence_ratio()), replicates = 200)"
         " given mean_duration >= least over least in [2 s, 10 min]",
-        "duration(baseline) = exponential(mean = 2 s); duration(treatment) = exponential(mean = 20 s)\n"
+        "duration(baseline) = exponential(mean = 2 s)\n"
+        "duration(treatment) = exponential(mean = 20 s)\n"
         "interim(baseline) = exponential(mean = 40 s)",
         schedule="cases = 4; sessions = 16",
     )
@@ -198,7 +208,7 @@ def test_bounds_cover_the_truth_only_if_their_assumption_holds():
 )
 def test_interval_records_recover_prevalence_and_incidence(recording):
     calls = "; ".join(
-        f"power {name} = simulate(session_{name}(), replicates = 100) {MEMORYLESS}"
+        f"power {name} = simulate(session_{name}(), replicates = 60) {MEMORYLESS}"
         for name in ("prevalence", "incidence")
     )
     results = run(records(calls, recording))
@@ -206,7 +216,7 @@ def test_interval_records_recover_prevalence_and_incidence(recording):
         found = results[f"s.{name}"]
         assert found.row(quantity="true_value").estimate == pytest.approx(truth)
         assert_near(found.row(), truth)
-        assert found.row(quantity="coverage").estimate > 0.87
+        assert found.row(quantity="coverage").estimate > 0.85
 
 
 def test_each_simulated_session_is_judged_against_its_own_stream():

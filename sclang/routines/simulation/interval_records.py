@@ -1,12 +1,12 @@
 """The scores of single intervals, recorded from simulated streams of behaviour."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sclang.diagnostics import SpecError, refusals, syntax
+from sclang.diagnostics import SpecError, syntax
 from sclang.diagnostics.phrases import counted
 from sclang.estimators import streams
 from sclang.estimators.arrays import Floats
@@ -14,7 +14,7 @@ from sclang.routines.findings import Notes
 from sclang.routines.simulation.blueprints import Blueprint
 from sclang.routines.simulation.schedules import lay_out
 from sclang.routines.simulation.single_case import label_columns, named_as_declared
-from sclang.routines.simulation.streams import Streams, stream_source
+from sclang.routines.simulation.streams import Streams, explaining_streams, stream_source
 from sclang.tables.interval_records import MOST_INTERVALS, Records
 
 SCORES_AT_ONCE = 120_000
@@ -45,12 +45,10 @@ class RecordWorld:
     def draw(self, rng: np.random.Generator, batch: int) -> RecordSample:
         source, stream = self.source, self.source.conditions[0]
         factors = source.sessions(rng, source.cases(rng, batch), batch)
-        try:
+        with explaining_streams():
             kinds = streams.simulate_records(
                 rng, stream, self.procedure, factors[0].size, *factors.reshape(2, -1)
             ).kinds()
-        except streams.StreamError as problem:
-            raise SpecError(refusals.from_sentences(str(problem))) from None
         scores = {
             kind if len(kinds) > 1 else "outcome": (
                 own.reshape(len(own), -1, batch).swapaxes(0, 1).reshape(-1, batch)
@@ -69,7 +67,7 @@ class RecordWorld:
 
 
 def build(blueprint: Blueprint, columns: Collection[str]) -> RecordWorld:
-    layout, _ = lay_out(blueprint.study, None, columns)
+    layout, _ = lay_out(replace(blueprint, data=None), columns)
     source = stream_source(layout)
     procedure: Any = source.recorders[0].procedure
     sessions, intervals = len(layout.time), procedure.intervals

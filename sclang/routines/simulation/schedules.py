@@ -12,6 +12,8 @@ from sclang.estimators.arrays import Integers, Mask
 from sclang.identification.requirements.simulation import oversized
 from sclang.ir.labels import label_text
 from sclang.routines.panels import with_outcomes
+from sclang.routines.simulation.blueprints import Blueprint
+from sclang.tables.expressions import columns_in
 from sclang.tables.observations import Observations
 from sclang.tables.recording import read_measurement
 from sclang.tables.table import Table
@@ -29,12 +31,22 @@ class Layout(NamedTuple):
     model: Integers | None
 
 
-def lay_out(study: ir.Study, data: Observations | None, columns: Collection[str]) -> Layout:
+def lay_out(blueprint: Blueprint, columns: Collection[str]) -> Layout:
+    study, data = blueprint.study, blueprint.data
+    factors = blueprint.formula.factors if blueprint.formula else ()
+    covariates = [factor.name for factor in factors if factor.is_column]
+    settings = [column.name for column in columns_in((study.recording, study.improvement))]
     schedule = study.schedule or ir.Call(kind="options", name="schedule")
     if data is None:
+        _require_no_columns(covariates + settings)
         return Layout(_planned(study, schedule, None), None)
     data, _ = with_outcomes(data)
-    data = replace(data, study=study, table=data.table.detached(columns), row_notes={})
+    data = replace(
+        data,
+        study=study,
+        table=data.table.detached({*columns, *covariates, *settings}),
+        row_notes={},
+    )
     stated = {binding.name for binding in schedule.arguments if binding.value is not None}
     if not stated - {"missing"}:
         return Layout(data, np.arange(len(data.units)))
@@ -49,6 +61,7 @@ def lay_out(study: ir.Study, data: Observations | None, columns: Collection[str]
             )
     if stated <= {"cases", "clusters", "missing"}:
         return _repeated(data, schedule)
+    _require_no_columns(covariates)
     planned = _planned(study, schedule, data)
     model = np.arange(len(planned.units)) * len(data.units) // len(planned.units)
     measurement = data.measurement.take(model)
@@ -184,6 +197,11 @@ def _case_units(study: ir.Study, schedule: ir.Call, cases: int, clusters: int) -
 def _label(study: ir.Study, role: str) -> str:
     listed = ir.lookup(study.phases, role)
     return label_text(listed.items[0]) if listed else role
+
+
+def _require_no_columns(names: list[str]) -> None:
+    if names:
+        raise SpecError(simulation.no_planned_column(names[0]))
 
 
 def _require_size(schedule: ir.Call, rows: float) -> None:

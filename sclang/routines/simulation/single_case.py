@@ -11,7 +11,6 @@ from sclang import ir
 from sclang.diagnostics import SpecError, refusals
 from sclang.diagnostics.phrases import counted, listing
 from sclang.estimators.arrays import Floats, Integers
-from sclang.estimators.streams import StreamError
 from sclang.identification.requirements.simulation import STREAM_SETTINGS
 from sclang.routines.findings import Notes
 from sclang.routines.panels import with_outcomes
@@ -20,7 +19,7 @@ from sclang.routines.simulation.normal import Normal, normal_source
 from sclang.routines.simulation.resampled import Resampled
 from sclang.routines.simulation.schedules import lay_out
 from sclang.routines.simulation.sources import Outcomes, Source
-from sclang.routines.simulation.streams import stream_source
+from sclang.routines.simulation.streams import explaining_streams, stream_source
 from sclang.tables.observations import Observations
 from sclang.tables.units import NESTING, Unit
 
@@ -63,10 +62,8 @@ class SingleCaseWorld:
 
     def draw(self, rng: np.random.Generator, batch: int) -> Sample:
         """The whole batch loses the same sessions."""
-        try:
+        with explaining_streams():
             outcomes = [source.draw(rng, batch) for source in self.sources.values()]
-        except StreamError as problem:
-            raise SpecError(refusals.from_sentences(str(problem))) from None
         scores = np.concatenate([own.scores for own in outcomes])
         observed = self.layout.observed & (rng.random(len(scores)) >= self.missing)
         scores[~observed] = np.nan
@@ -80,7 +77,11 @@ class SingleCaseWorld:
         found["time"] = data.time.tolist()
         found["phase"] = [data.conditions[at] for at in data.condition.tolist()]
         found["outcome"] = data.outcomes[:, 0].tolist()
-        return named_as_declared(found, data.study)
+        copied = {
+            name: data.table.cells_at(at).tolist() for at, name in enumerate(data.table.header)
+        }
+        found = named_as_declared(found, data.study)
+        return found | {name: cells for name, cells in copied.items() if name not in found}
 
 
 def label_columns(units: list[Unit]) -> dict[str, list[Any]]:
@@ -96,7 +97,7 @@ def named_as_declared(by_role: dict[str, list[Any]], study: ir.Study) -> dict[st
 
 def build(blueprint: Blueprint, columns: Collection[str]) -> SingleCaseWorld:
     study, data = blueprint.study, blueprint.data
-    layout, model = lay_out(study, data, columns)
+    layout, model = lay_out(blueprint, columns)
     real = list(with_outcomes(data)[0].splits().values()) if data else [None]
     sources: dict[Unit, Source] = {}
     faults = dict(layout.set_aside)
@@ -116,6 +117,7 @@ def build(blueprint: Blueprint, columns: Collection[str]) -> SingleCaseWorld:
             call.name for call in layout.measurement.in_use() if call.name in STREAM_SETTINGS
         )
         notes += map(UNBOUNDED.format, islice(bounded, 1))
+    notes += [f"Not simulated, for faults in their data: {listing(faults)}."] * bool(faults)
     notes += [STARTS_KEPT] * bool(study.assignment)
     return SingleCaseWorld(layout, sources, missing, tuple(notes))
 

@@ -1,5 +1,7 @@
 """Outcomes that come from recording simulated streams of behaviour."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import product
@@ -21,6 +23,14 @@ from sclang.tables.observations import Observations
 
 PERIODS = ("duration", "interim")
 _NODES = 16  # for averaging over a latent normal variable
+
+
+@contextmanager
+def explaining_streams() -> Iterator[None]:
+    try:
+        yield
+    except streams.StreamError as problem:
+        raise SpecError(refusals.from_sentences(str(problem))) from None
 
 
 class Recorder(NamedTuple):
@@ -118,6 +128,7 @@ class Streams:
         treated = self._means(quantity, 1, logs.actual, np.zeros(2))
         return np.where(self.layout.treated[:, None], treated, untreated), untreated
 
+    @explaining_streams()
     @np.errstate(all="ignore")
     def _means(self, quantity: str, treated: int, logs: Floats, between: Floats) -> Floats:
         """Rows by members, averaged over the latent variation and further variances `between`."""
@@ -173,7 +184,7 @@ def stream_source(layout: Observations) -> Streams:
         Spread(int("duration" not in own.name), own.value, every.units(own.level), bool(own.terms))
         for own in levels
     ]
-    try:
+    with explaining_streams():
         return Streams(
             layout=layout,
             conditions=(stream("baseline"), stream("treatment")),
@@ -184,8 +195,6 @@ def stream_source(layout: Observations) -> Streams:
             autocorrelation=given.get("autocorrelation", 0.0),
             note=f"Population, in seconds: {stated}.",
         )
-    except streams.StreamError as problem:
-        raise SpecError(refusals.from_sentences(str(problem))) from None
 
 
 def _distribution(call: ir.Call) -> streams.Distribution:
