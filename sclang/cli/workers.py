@@ -22,13 +22,19 @@ def executor(workers: int, scheduler: str | None) -> Iterator[Any]:
             yield client
     elif workers > 1:
         from concurrent.futures import ProcessPoolExecutor
+        from multiprocessing import active_children
 
+        others = set(active_children())
         # Ctrl-C reaches every process of the terminal; only this one should answer it.
         pool = ProcessPoolExecutor(
             workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
         )
         try:
             yield pool
+        except KeyboardInterrupt:
+            for process in set(active_children()) - others:  # A chunk can take many seconds.
+                process.terminate()
+            raise
         finally:
             pool.shutdown(cancel_futures=True)
     else:
@@ -62,7 +68,7 @@ class ProgressBar:
 
     def __init__(self) -> None:
         self._redraws = sys.stderr.isatty()
-        self._due = time.monotonic() + QUIET_SECONDS
+        self._due = time.monotonic() + (QUIET_SECONDS if self._redraws else SECONDS_BETWEEN_LINES)
         self._drawn = False
 
     def __call__(self, result: str, share: float) -> None:

@@ -15,8 +15,10 @@ from sclang.routines import scales
 from sclang.routines.findings import Answer, Each, Findings, gather
 from sclang.routines.horizon import Declared, find_horizon
 from sclang.routines.pairs import Pairs
+from sclang.routines.simulation.interval_records import RecordSample
 from sclang.routines.simulation.normal import Normal
 from sclang.routines.simulation.single_case import Sample
+from sclang.routines.simulation.streams import behaviour
 from sclang.tables.observations import Observations
 from sclang.tables.units import Unit
 
@@ -68,9 +70,17 @@ def log_ratio(
     return pairs.answer(Estimate(contrast), "")
 
 
+def of_sessions(sample: RecordSample, quantity: str) -> Answer:
+    """Incidence is per minute."""
+    values = behaviour(quantity, sample.stream, sample.factors)
+    estimate = Estimate(values * (60 if quantity == "incidence" else 1))
+    return [Findings(sample.data.units, estimate, None, np.zeros(len(values)))]
+
+
 def average(block: str, truths: tuple[Answer | Each | None, ...]) -> Answer:
     """The mean over the units, and over the batch where they are drawn afresh each time."""
     parts = [part for truth in truths if truth is not None for part in gather(truth)]
+    parts = [part for part in parts if not part.refusal]  # These are not pooled either.
     values = [
         np.mean(part.estimate.value, axis=1) for part in parts if part.estimate.value is not None
     ]

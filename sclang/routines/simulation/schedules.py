@@ -7,17 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sclang import ir
-from sclang.diagnostics import SpecError, simulation, syntax
+from sclang.diagnostics import SpecError, simulation
 from sclang.estimators.arrays import Integers, Mask
+from sclang.identification.requirements.simulation import oversized
 from sclang.ir.labels import label_text
 from sclang.routines.panels import with_outcomes
+from sclang.routines.simulation.blueprints import Blueprint
+from sclang.tables.expressions import columns_in
 from sclang.tables.observations import Observations
 from sclang.tables.recording import read_measurement
 from sclang.tables.table import Table
 from sclang.tables.units import Grouping, Unit, number_runs
 from sclang.vocabulary import library
 
-MOST_ROWS = 1_000_000
 FIRST_START = 4
 LAST_BASELINE_MARGIN = 2  # The last case is treated for at least three sessions.
 
@@ -29,13 +31,21 @@ class Layout(NamedTuple):
     model: Integers | None
 
 
-def lay_out(study: ir.Study, data: Observations | None, columns: Collection[str]) -> Layout:
+def lay_out(blueprint: Blueprint, columns: Collection[str]) -> Layout:
+    study, data = blueprint.study, blueprint.data
+    factors = blueprint.formula.factors if blueprint.formula else ()
+    covariates = [factor.name for factor in factors if factor.is_column]
+    settings = [column.name for column in columns_in((study.recording, study.improvement))]
     schedule = study.schedule or ir.Call(kind="options", name="schedule")
     if data is None:
+        _require_no_columns(covariates + settings)
         return Layout(_planned(study, schedule, None), None)
     data, _ = with_outcomes(data)
     data = replace(
-        data, study=study, table=data.table.detached(columns), row_notes={}, set_aside={}
+        data,
+        study=study,
+        table=data.table.detached({*columns, *covariates, *settings}),
+        row_notes={},
     )
     stated = {binding.name for binding in schedule.arguments if binding.value is not None}
     if not stated - {"missing"}:
@@ -51,9 +61,21 @@ def lay_out(study: ir.Study, data: Observations | None, columns: Collection[str]
             )
     if stated <= {"cases", "clusters", "missing"}:
         return _repeated(data, schedule)
+    _require_no_columns(covariates)
     planned = _planned(study, schedule, data)
     model = np.arange(len(planned.units)) * len(data.units) // len(planned.units)
-    return Layout(replace(planned, measurement=data.measurement.take(model)), model)
+    measurement = data.measurement.take(model)
+    return Layout(replace(planned, measurement=measurement, set_aside=data.set_aside), model)
+
+
+def smallest_schedule(schedule: ir.Call, entry: str) -> int:
+    """The fewest `cases` or `sessions` that the schedule's other entries allow."""
+    if entry == "cases":
+        return max(2, int(schedule.get("clusters") or 0))
+    if starts := schedule.get("starts"):
+        return int(max(starts.items))
+    first = schedule.get("first_start") or FIRST_START
+    return int(schedule.get("last_start") or first + LAST_BASELINE_MARGIN)
 
 
 def _repeated(data: Observations, schedule: ir.Call) -> Layout:
@@ -126,7 +148,9 @@ def _planned(study: ir.Study, schedule: ir.Call, data: Observations | None) -> O
 def _conditions(study: ir.Study, schedule: ir.Call, series: int, sessions: int) -> Mask:
     """Series by sessions: which are treated."""
     assert study.design is not None
-    (order,) = library.word("design", study.design.name).words("order")
+    if not (orders := library.word("design", study.design.name).words("order")):
+        return np.zeros((series, sessions), bool)
+    (order,) = orders
     session = np.arange(sessions)
     if phases := schedule.get("phases"):
         phase = np.arange(len(phases.items)).repeat(np.array(phases.items, int))
@@ -175,10 +199,14 @@ def _label(study: ir.Study, role: str) -> str:
     return label_text(listed.items[0]) if listed else role
 
 
+def _require_no_columns(names: list[str]) -> None:
+    if names:
+        raise SpecError(simulation.no_planned_column(names[0]))
+
+
 def _require_size(schedule: ir.Call, rows: float) -> None:
-    if rows > MOST_ROWS:
-        limit = f"{MOST_ROWS:,} sessions in all"
-        raise SpecError(syntax.past_limit(schedule.span, "this schedule", limit, "make it smaller"))
+    for mistake in oversized(schedule.span, rows):
+        raise SpecError(mistake)
 
 
 def _fault(schedule: ir.Call, fault: str, remedy: str) -> SpecError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,23 +10,25 @@ import numpy as np
 from sclang import ir
 from sclang.diagnostics import SpecError, refusals
 from sclang.diagnostics.phrases import counted, listing
-from sclang.estimators.arrays import Floats
-from sclang.estimators.streams import StreamError
+from sclang.estimators.arrays import Floats, Integers
+from sclang.identification.requirements.simulation import STREAM_SETTINGS
 from sclang.routines.findings import Notes
 from sclang.routines.panels import with_outcomes
 from sclang.routines.simulation.blueprints import Blueprint
-from sclang.routines.simulation.normal import normal_source
+from sclang.routines.simulation.normal import Normal, normal_source
 from sclang.routines.simulation.resampled import Resampled
 from sclang.routines.simulation.schedules import lay_out
 from sclang.routines.simulation.sources import Outcomes, Source
-from sclang.routines.simulation.streams import stream_source
+from sclang.routines.simulation.streams import explaining_streams, stream_source
 from sclang.tables.observations import Observations
 from sclang.tables.units import NESTING, Unit
 
 CELLS_AT_ONCE = 400_000
 LARGEST_BATCH = 4096
-# A batch shares its missing sessions, so small batches are needed to see many patterns.
-BATCH_WITH_MISSING = 50
+UNBOUNDED = "Normal outcomes can fall outside what `{}` allows. Behaviour streams stay within it."
+MOST_DESCRIBED = 3
+MORE_POPULATIONS = "Each other study or measure has the population that was fitted to it."
+STARTS_KEPT = "Every replicate has this schedule; the `assignment` is not drawn again."
 
 
 class Sample(NamedTuple):
@@ -55,14 +58,12 @@ class SingleCaseWorld:
 
     @property
     def batch(self) -> int:
-        largest = BATCH_WITH_MISSING if self.missing else LARGEST_BATCH
-        return min(largest, max(2, CELLS_AT_ONCE // len(self.layout.series)))
+        return min(LARGEST_BATCH, max(2, CELLS_AT_ONCE // len(self.layout.series)))
 
     def draw(self, rng: np.random.Generator, batch: int) -> Sample:
-        try:
+        """The whole batch loses the same sessions."""
+        with explaining_streams():
             outcomes = [source.draw(rng, batch) for source in self.sources.values()]
-        except StreamError as problem:
-            raise SpecError(refusals.from_sentences(str(problem))) from None
         scores = np.concatenate([own.scores for own in outcomes])
         observed = self.layout.observed & (rng.random(len(scores)) >= self.missing)
         scores[~observed] = np.nan
@@ -72,39 +73,72 @@ class SingleCaseWorld:
 
     def columns(self, rng: np.random.Generator) -> dict[str, list[Any]]:
         data = self.draw(rng, 1).data
-        units = [data.units[at] for at in data.series.tolist()]
-        found: dict[str, list[Any]] = {
-            role: [getattr(unit, role) for unit in units]
-            for role in NESTING
-            if getattr(units[0], role) is not None
-        }
+        found = label_columns([data.units[at] for at in data.series.tolist()])
         found["time"] = data.time.tolist()
         found["phase"] = [data.conditions[at] for at in data.condition.tolist()]
         found["outcome"] = data.outcomes[:, 0].tolist()
-        roles = data.study.data.roles if data.study.data else ()
-        names = {role.name: role.value.name for role in roles if isinstance(role.value, ir.Column)}
-        return {names.get(role, role): cells for role, cells in found.items()}
+        copied = {
+            name: data.table.cells_at(at).tolist() for at, name in enumerate(data.table.header)
+        }
+        found = named_as_declared(found, data.study)
+        return found | {name: cells for name, cells in copied.items() if name not in found}
+
+
+def label_columns(units: list[Unit]) -> dict[str, list[Any]]:
+    roles = (role for role in NESTING if getattr(units[0], role) is not None)
+    return {role: [getattr(unit, role) for unit in units] for role in roles}
+
+
+def named_as_declared(by_role: dict[str, list[Any]], study: ir.Study) -> dict[str, list[Any]]:
+    roles = study.data.roles if study.data else ()
+    names = {role.name: role.value.name for role in roles if isinstance(role.value, ir.Column)}
+    return {names.get(role, role): cells for role, cells in by_role.items()}
 
 
 def build(blueprint: Blueprint, columns: Collection[str]) -> SingleCaseWorld:
     study, data = blueprint.study, blueprint.data
-    layout, model = lay_out(study, data, columns)
-    layout = replace(layout, table=layout.table.renumbered())
+    layout, model = lay_out(blueprint, columns)
     real = list(with_outcomes(data)[0].splits().values()) if data else [None]
     sources: dict[Unit, Source] = {}
+    faults = dict(layout.set_aside)
     for (unit, own), seen in zip(layout.splits().items(), real, strict=True):
-        if study.has_streams:
-            sources[unit] = stream_source(own)
-        elif study.population or blueprint.formula:
-            sources[unit] = normal_source(own, seen, blueprint.formula)
-        else:
-            assert seen is not None and model is not None
-            sources[unit] = Resampled.of(
-                own, seen, model if len(real) == 1 else np.arange(len(own.units))
-            )
+        try:
+            sources[unit] = _source(blueprint, own, seen, model if len(real) == 1 else None)
+        except refusals.Refusal as refusal:
+            faults[unit] = refusal.diagnostics
+    if not sources:
+        raise SpecError(*(found for own in faults.values() for found in own))
+    layout = layout.select(np.flatnonzero([unit.split in sources for unit in layout.units]))
+    layout = replace(layout, table=layout.table.renumbered(), set_aside=faults)
     missing = (study.schedule and study.schedule.get("missing")) or 0.0
-    notes = [_described(layout, missing), *(source.note for source in sources.values())]
-    return SingleCaseWorld(layout, sources, missing, tuple(dict.fromkeys(notes))[:4])
+    notes = [_described(layout, missing), *_populations(sources)]
+    if any(isinstance(source, Normal) for source in sources.values()):
+        bounded = (
+            call.name for call in layout.measurement.in_use() if call.name in STREAM_SETTINGS
+        )
+        notes += map(UNBOUNDED.format, islice(bounded, 1))
+    notes += [f"Not simulated, for faults in their data: {listing(faults)}."] * bool(faults)
+    notes += [STARTS_KEPT] * bool(study.assignment)
+    return SingleCaseWorld(layout, sources, missing, tuple(notes))
+
+
+def _populations(sources: dict[Unit, Source]) -> list[str]:
+    if len(alike := {source.note for source in sources.values()}) == 1:
+        return list(alike)
+    notes = [f"For {unit}: {source.note}" for unit, source in sources.items()]
+    return notes[:MOST_DESCRIBED] + [MORE_POPULATIONS] * (len(notes) > MOST_DESCRIBED)
+
+
+def _source(
+    blueprint: Blueprint, layout: Observations, seen: Observations | None, model: Integers | None
+) -> Source:
+    """`seen` is the real study, and `model` the series of it that each series takes after."""
+    if blueprint.study.has_streams:
+        return stream_source(layout)
+    if blueprint.study.population or blueprint.formula:
+        return normal_source(layout, seen, blueprint.formula)
+    assert seen is not None
+    return Resampled.of(layout, seen, np.arange(len(layout.units)) if model is None else model)
 
 
 def _described(layout: Observations, missing: float) -> str:
