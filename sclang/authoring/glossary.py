@@ -97,7 +97,7 @@ def entries(name: str) -> list[Entry]:
         facts = tuple(_arguments(shared)) if shared else ()
         if choices := library.names(KINDS_AFTER.get(name, "")):
             facts += (("Choices", code_list(choices, "or", most=30)),)
-        doc = STATEMENTS[name] + (f" {library.sources()['options', name].doc}" if facts else "")
+        doc = STATEMENTS[name] + (f" {library.sources()['options', name].doc}" if shared else "")
         found.append(Entry("statement", name, doc, EXAMPLES[name], facts))
     found += [
         word_entry(*key) for key in library.sources() if key[1] == name and key[0] != "options"

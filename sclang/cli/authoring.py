@@ -1,5 +1,6 @@
 """The commands that help to write a spec."""
 
+import os
 import sys
 from argparse import Namespace
 from importlib.util import find_spec
@@ -44,5 +45,6 @@ def lsp(_: Namespace) -> int:
         return 1
     from sclang.authoring.server.protocol import create_server
 
-    create_server().start_io()
+    # pygls closes the stream that it is given.
+    create_server().start_io(stdout=os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
     return 0

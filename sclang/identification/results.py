@@ -39,6 +39,8 @@ class Identifier:
             log.raise_if_failed()
         if not found[0][1].has_data:
             self._note(request.span, simulation.never_simulated(request.span, request.name))
+            for source in found[0][1].sources:
+                self._note_statements(source.study, frozenset({"blueprint"}))
         return found
 
     def at(

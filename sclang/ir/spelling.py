@@ -80,8 +80,14 @@ def as_written(target: ir.Call | ir.Reference) -> str:
         is_result = isinstance(value, ir.Reference) or getattr(value, "kind", "") == "estimand"
         leads = binding is target.arguments[0] and (is_result or isinstance(value, ir.Items))
         name = "" if leads or isinstance(value, ir.Model) else f"{binding.name} = "
-        written.append(name + (as_written(value) if is_result else spell(value)))
+        written.append(name + (as_written(value) if is_result else _briefly(value)))
     return f"{target.name}({', '.join(written)})"
+
+
+def _briefly(value: ir.Value) -> str:
+    if isinstance(value, ir.Items):
+        return f"[{', '.join(map(_briefly, value.items))}]"
+    return as_written(value) if isinstance(value, ir.Call) and value.arguments else spell(value)
 
 
 def _spell_sum(total: ir.Sum) -> str:

@@ -17,6 +17,11 @@ from sclang.tables.times import Clock
 
 DEFAULT_VARIANCES = {"log": "poisson", "logit": "binomial"}
 
+EARLY_FOLLOW_UP = (
+    "`follow_up` is less than one occasion, so it comes before the first treated session. It is "
+    "B - A on the data's own time scale."
+)
+
 
 class Fitting(NamedTuple):
     """How to fit a series. The gradual model `counts_observations`; the others measure time."""
@@ -117,14 +122,14 @@ def _timing(study: Observations, times: Declared | None, fitting: Fitting) -> _T
     if times is None or not study.treated.any():
         return _Timing(clock, 1, 1, notes)
     if (follow_up := times[0]) is not None:
-        elapsed = follow_up if fitting.counts_observations else 1 + (follow_up - 1) / clock.step
+        elapsed = follow_up if fitting.counts_observations else follow_up / clock.step
+        notes += (EARLY_FOLLOW_UP,) * (elapsed < 1 - 1e-9)
         return _Timing(clock, follow_up, elapsed, notes)
     horizon = find_horizon(study, times)
     span = horizon.end - horizon.start
     elapsed = span / clock.step
-    # The `follow_up` that would give the same effect, which is B - A where occasions are 1 apart.
-    follow_up = elapsed if fitting.counts_observations else span - clock.step + 1
-    same = f", the same as `follow_up = {follow_up:g}`" * (clock.step != 1)
+    follow_up = elapsed if fitting.counts_observations else span
+    same = f", the same as `follow_up = {follow_up:g}`" * (follow_up != span)
     note = (
         f"This is the effect after B - A = {span:g} in treatment (A = {horizon.start:g}, "
         f"B = {horizon.end:g}){same}. Set `follow_up` to choose another time."

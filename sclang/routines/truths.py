@@ -116,6 +116,6 @@ def _at_follow_up(data: Observations, times: Declared) -> Mask:
         begins = np.diff(2 * study.series + study.treated, prepend=-1) != 0
         elapsed = study.time - study.time[np.flatnonzero(begins)[begins.cumsum() - 1]]
         horizon = find_horizon(study, times)
-        wanted = horizon.end - horizon.start - (study.clock.step if times[0] is None else 1)
+        wanted = horizon.end - horizon.start - study.clock.step
         found.append(np.isclose(elapsed, wanted))
     return np.concatenate(found)

@@ -63,6 +63,8 @@ class Run:
                     answer = gather(self._machine.value(output.step))
                     points.append((output, answer_rows(output, answer)))
                     answers.append((output, answer))
+                if self._progress and len(outputs) > 1:
+                    self._progress(result, (done + 1) / len(outputs))
             rows += [row for _, found in points for row in found]
             if len(points) > 1:
                 rows += summarise(points, self._rerun)

@@ -8,6 +8,8 @@ from sclang.estimators.arrays import Floats, Integers
 from sclang.estimators.mixed.algebra import blocks, dot, select
 from sclang.estimators.mixed.design import Design, cross_products
 
+_WORTH_SHARING = 32  # members
+
 
 class Deviance(NamedTuple):
     """Cross-products for each set of error contrasts. No evaluation looks at the rows again.
@@ -36,7 +38,14 @@ class Deviance(NamedTuple):
     def at(self, points: Floats) -> Floats:
         """The deviance at (parameter, point, member)."""
         size = self.design.errors.size
-        return self._in_blocks(points[:size], points[size:], points.shape[1])
+        errors, owners = points[:size], None
+        if len(points) > size + 2 and points.shape[-1] >= _WORTH_SHARING:
+            # A stencil moves every member alike, and most of its points leave the errors alone.
+            same = (errors[:, :, None, 0] == errors[:, None, :, 0]).all(axis=0)
+            distinct, shared = np.unique(same.argmax(axis=0), return_inverse=True)
+            if np.array_equal(errors[:, distinct[shared]], errors):
+                errors, owners = errors[:, distinct], shared
+        return self._in_blocks(errors, points[size:], points.shape[1], owners)
 
     def crossed(self, errors: Floats, factors: Floats) -> Floats:
         """The deviance at every combination of two lists of part points that members share."""
@@ -44,22 +53,29 @@ class Deviance(NamedTuple):
         values = self._in_blocks(errors[:, :, None, None], factors[:, None, :, None], count)
         return values.reshape(-1, values.shape[-1])
 
-    def _in_blocks(self, errors: Floats, factors: Floats, points: int) -> Floats:
+    def _in_blocks(
+        self, errors: Floats, factors: Floats, points: int, owners: Integers | None = None
+    ) -> Floats:
         members = self.overall.shape[-1]
         parts = blocks(members, points * (self.by_series[0].size // members + len(self.overall)))
         if len(parts) == 1:
-            return self._evaluate(errors, factors)
+            return self._evaluate(errors, factors, owners)
         values = [
-            self.only(part)._evaluate(select(errors, part), select(factors, part)) for part in parts
+            self.only(part)._evaluate(select(errors, part), select(factors, part), owners)
+            for part in parts
         ]
         return np.concatenate(values, axis=-1)
 
-    def _evaluate(self, errors: Floats, free_factors: Floats) -> Floats:
+    def _evaluate(self, errors: Floats, free_factors: Floats, owners: Integers | None) -> Floats:
         factors = np.sinh(free_factors)
         design = self.design
         weights, log_determinant = design.errors.weights(design.errors.constrain(errors))
         rows = np.einsum("bijum,b...m->iju...m", self.by_series, weights)
         overall = np.einsum("bijm,b...m->ij...m", self.overall, weights)
+        if owners is not None:
+            rows, overall, log_determinant = (
+                own.take(owners, axis=-2) for own in (rows, overall, log_determinant)
+            )
         kept = len(overall)
         for stage in design.stages:
             rows = stage.gather(rows, 2)
