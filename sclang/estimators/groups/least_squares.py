@@ -81,6 +81,10 @@ class Regressors:
         return Sandwich(self.basis, self.se, self.cluster)
 
     def fit(self, outcome: Floats) -> "LinearFit":
+        if not np.isfinite(outcome).all():
+            raise GroupError(
+                "The outcome has missing or infinite values. Correct or leave out those rows."
+            )
         centre = outcome.mean() if self.intercept else 0.0
         weighted = outcome - centre
         if self.root_weights is not None:
@@ -89,7 +93,7 @@ class Regressors:
         coefficients = self.to_model @ projection
         coefficients[0] += centre
         weighted -= projection @ self.basis
-        return LinearFit(self, coefficients, weighted)
+        return LinearFit(self, coefficients, weighted, float(projection @ projection))
 
     def _refuse_flat(self, squares: Floats, removed: Floats) -> None:
         for name, square, level in zip(self.names, squares.tolist(), removed.tolist(), strict=True):
@@ -125,7 +129,7 @@ class Regressors:
 
 def _cholesky(cosines: Floats) -> Floats | None:
     try:
-        factor = np.linalg.cholesky(cosines)
+        factor = np.asarray(np.linalg.cholesky(cosines), dtype=float)
     except np.linalg.LinAlgError:
         return None
     return factor if factor.diagonal().min() ** 2 > _COLLINEAR else None
@@ -134,17 +138,17 @@ def _cholesky(cosines: Floats) -> Floats | None:
 class LinearFit:
     """`residuals` are multiplied by the roots of the weights. Errors are computed when asked."""
 
-    def __init__(self, regressors: Regressors, coefficients: Floats, residuals: Floats) -> None:
+    def __init__(
+        self, regressors: Regressors, coefficients: Floats, residuals: Floats, explained: float = 0
+    ) -> None:
         self.regressors, self.coefficients, self.residuals = regressors, coefficients, residuals
         self.names = regressors.names
+        self.residual_squares = float(residuals @ residuals)
+        self.is_exact = self.residual_squares < 1e-22 * explained
         self.residual_df = regressors.rows - len(self.names)
 
     def __getitem__(self, name: str) -> float:
         return float(self.coefficients[self.names.index(name)])
-
-    @cached_property
-    def residual_squares(self) -> float:
-        return float(self.residuals @ self.residuals)
 
     @cached_property
     def scores(self) -> Floats:
@@ -178,7 +182,7 @@ class LinearFit:
         """The sum of the named coefficients, each times its weight."""
         direction = self.direction(weights)
         value = sum(weight * self[name] for name, weight in weights.items())
-        variance = direction @ self._basis_covariance @ direction
+        variance = float(direction @ self._basis_covariance @ direction)
         return self.infer(value, variance, weights, confidence)
 
     def infer(
@@ -187,6 +191,10 @@ class LinearFit:
         """An estimate that takes its df and its cautions from the contrast `weights`."""
         regressors, df, cautions = self.regressors, self.degrees(weights), []
         clustered = regressors.cluster is not None
+        if self.is_exact:
+            cautions.append(
+                "The model fits every row exactly, so its errors and tests mean little."
+            )
         if regressors.se == "classical":
             if clustered:
                 cautions.append("Classical errors ignore the clusters, and are likely too small.")

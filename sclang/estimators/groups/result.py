@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -24,7 +25,9 @@ class GroupError(ValueError):
     """The data allow no answer. The text is "Cause. Remedy." and names the columns."""
 
 
-def figure(value: float, p_value: float | None = None, df: float | None = None) -> Estimate:
+def figure(
+    value: SupportsFloat, p_value: SupportsFloat | None = None, df: SupportsFloat | None = None
+) -> Estimate:
     """A number without a standard error: a description, or a test statistic."""
     return Estimate(
         np.array([value], dtype=float),
@@ -33,7 +36,9 @@ def figure(value: float, p_value: float | None = None, df: float | None = None) 
     )
 
 
-def inferred(value: float, se: float, confidence: float, df: float | None = None) -> Estimate:
+def inferred(
+    value: float, se: float, confidence: float, df: SupportsFloat | None = None
+) -> Estimate:
     """A number with its symmetric interval and test: Student's t, or normal without `df`."""
     degrees = None if df is None else np.array([df], dtype=float)
     return wald(np.array([value], dtype=float), np.array([se], dtype=float), confidence, degrees)

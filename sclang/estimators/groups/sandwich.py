@@ -44,7 +44,7 @@ class Sandwich:
             if se in _POWER:
                 self._scale = np.where(exact, np.inf, 1 - leverage) ** -_POWER[se]
         else:
-            leverage = np.bincount(cluster, leverage)
+            leverage = np.bincount(cluster, leverage).astype(float, copy=False)
             self.units, self.df = len(leverage), len(leverage) - 1
             blind = [np.empty((0, size))]
             for unit in np.flatnonzero(leverage > _EXACT):

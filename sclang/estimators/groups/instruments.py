@@ -1,0 +1,241 @@
+"""Two-stage least squares with its probes, encouragement designs and simultaneous equations."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+from scipy import special
+
+from sclang.estimators.arrays import Floats
+from sclang.estimators.estimate import Estimate
+from sclang.estimators.groups.anderson_rubin import accepted_shifts
+from sclang.estimators.groups.inputs import (
+    ROBUST,
+    Inference,
+    arms,
+    numbers,
+    probe,
+    rejects,
+    value_of,
+    variables,
+    varying,
+    without,
+)
+from sclang.estimators.groups.least_squares import Columns, LinearFit, Regressors
+from sclang.estimators.groups.result import GroupError, GroupFit, Key, cautioned, figure, listed
+
+# Staiger and Stock's rule for the first-stage F.
+_WEAK = 10
+
+
+def two_stage_least_squares(
+    data: Columns,
+    outcome: str,
+    exposure: str,
+    instruments: Sequence[str],
+    covariates: Sequence[str] = (),
+    *,
+    inference: Inference = ROBUST,
+) -> GroupFit:
+    """The effect of one exposure. With one instrument and no covariates, this is Wald's ratio."""
+    if not instruments:
+        raise GroupError(
+            f"`{exposure}` has no instrument, so its effect on `{outcome}` is not identified. "
+            f"Name a column that moves `{exposure}` and has no other route to `{outcome}`."
+        )
+    response, columns = variables(data, outcome, *covariates, *instruments, exposure)
+    dose, confidence = varying(exposure, columns[exposure]), inference.confidence
+    exogenous = inference.regressors(data, without(columns, exposure))
+    observed = without(columns, *instruments)
+
+    def regressors(columns: Columns) -> Regressors:
+        return Regressors(columns, se=inference.se, cluster=exogenous.cluster)
+
+    ordinary, first = regressors(observed).fit(response), exogenous.fit(dose)
+    moved = exogenous.basis[-len(instruments) :] @ (dose - dose.mean())
+    if moved @ moved < 1e-11 * len(dose) * dose.var():
+        raise GroupError(
+            f"`{exposure}` does not change with {listed(instruments)}, so its effect cannot be "
+            "estimated. Use an instrument that moves it."
+        )
+    second = regressors({**observed, exposure: dose - first.residuals}).fit(response)
+    residuals = second.residuals - second[exposure] * first.residuals
+    fit = LinearFit(second.regressors, second.coefficients, residuals)
+    supporting: dict[Key, Estimate] = {
+        ("coefficient", name): fit.coefficient(name, confidence) for name in fit.names
+    }
+    effect = supporting.pop(("coefficient", exposure))
+    reduced, structural = exogenous.fit(response), exogenous.fit(residuals)
+    for name in instruments:
+        supporting["first_stage", name] = first.coefficient(name, confidence)
+        supporting["reduced_form", name] = reduced.coefficient(name, confidence)
+    supporting["least_squares", None] = ordinary.coefficient(exposure, confidence)
+    supporting["n", None] = figure(len(dose))
+    if first.residual_squares < 1e-20 * len(dose) * dose.var():
+        strength = robust = figure(np.inf, 0, first.residual_df)
+    else:
+        strength, robust = first.f_test(instruments, classical=True), first.f_test(instruments)
+        control = f"unexplained {exposure}"
+        supporting["wu_hausman_f", None] = probe(
+            lambda: (
+                regressors({**observed, control: first.residuals}).fit(response).f_test([control])
+            )
+        )
+    supporting["first_stage_f", None] = strength
+    if inference.se != "classical":
+        supporting["first_stage_f_robust", None] = robust
+    cautions = []
+    if len(instruments) > 1:
+        tests = _overidentification(exogenous, residuals, moved)
+        supporting |= {(name, None): test for name, test in tests.items()}
+        name = "sargan" if inference.se == "classical" else "hansen_j"
+        if rejects(tests[name], confidence):
+            cautions.append(
+                f"The instruments {listed(instruments)} disagree about the effect (see `{name}`). "
+                "One may be invalid, or they may move different people."
+            )
+    supporting |= _anderson_rubin(
+        fit[exposure], reduced, structural, first, instruments, confidence
+    )
+    method = "Wald ratio" if len(columns) == 2 else "two-stage least squares"
+    if not (value_of(strength) >= _WEAK and value_of(robust) >= _WEAK):
+        safe = supporting["anderson_rubin", None]
+        effect = replace(
+            effect, ci_lower=safe.ci_lower, ci_upper=safe.ci_upper, p_value=safe.p_value
+        )
+        cautions += [
+            f"The first-stage F of {listed(instruments)} does not reach {_WEAK}, so the estimate "
+            "and its standard error are unreliable. The interval and test are Anderson-Rubin's.",
+            *safe.cautions,
+        ]
+        method += " with the Anderson-Rubin set"
+    return GroupFit(cautioned(effect, *cautions), supporting, inference.describe(method))
+
+
+def _overidentification(
+    exogenous: Regressors, residuals: Floats, moved: Floats
+) -> dict[str, Estimate]:
+    """Sargan's test and, under robust errors, Hansen's. `moved` is the first stage in the basis."""
+    count = len(moved)
+    left, total = exogenous.basis[-count:] @ residuals, residuals @ residuals
+    statistics = {"sargan": len(residuals) * (left @ left) / total if total else np.nan}
+    if exogenous.se != "classical":
+        scores = exogenous.basis[-count:] * residuals
+        if exogenous.cluster is not None:
+            scores = np.array([np.bincount(exogenous.cluster, row) for row in scores])
+        roots, vectors = np.linalg.eigh(scores @ scores.T)
+        statistics["hansen_j"] = np.nan
+        if roots[0] > 1e-12 * roots[-1]:
+            left, moved = np.array([left, moved]) @ vectors / np.sqrt(roots)
+            statistics["hansen_j"] = max(left @ left - (left @ moved) ** 2 / (moved @ moved), 0)
+    return {
+        name: figure(value, special.chdtrc(count - 1, value), count - 1)
+        for name, value in statistics.items()
+    }
+
+
+def _anderson_rubin(
+    estimate: float,
+    reduced: LinearFit,
+    structural: LinearFit,
+    first: LinearFit,
+    instruments: Sequence[str],
+    confidence: float,
+) -> dict[Key, Estimate]:
+    test = reduced.f_test(instruments)
+    assert test.df is not None
+    blind = first.regressors.se != "classical" and any(first.is_blind({z: 1}) for z in instruments)
+    count, df = len(instruments), float(test.df[0])
+    pieces = None if blind else accepted_shifts(structural, first, count, df, confidence)
+    found: dict[Key, Estimate] = {}
+    ends, cautions = np.full(2, np.nan), []
+    if pieces is None:
+        test = figure(np.nan, np.nan, df)
+        cautions.append("The rows or clusters are too few or too alike for an Anderson-Rubin set.")
+    elif not pieces:
+        cautions.append("The Anderson-Rubin set is empty: no one effect fits all the instruments.")
+    else:
+        ends = estimate + np.array([pieces[0][0], pieces[-1][1]])
+        if np.isinf(ends).any():
+            cautions.append("The Anderson-Rubin set is unbounded: the effect may be of any size.")
+        for number, ((_, low), (high, _)) in enumerate(pairwise(pieces), 1):
+            term = None if number == 1 else str(number)
+            found["excluded_lower", term] = figure(estimate + low)
+            found["excluded_upper", term] = figure(estimate + high)
+            cautions.append("The set leaves out the gap `excluded_lower` to `excluded_upper`.")
+    interval = Estimate(ci_lower=ends[:1], ci_upper=ends[1:], p_value=test.p_value)
+    return {
+        ("anderson_rubin", None): cautioned(interval, *cautions),
+        ("anderson_rubin_f", None): test,
+        **found,
+    }
+
+
+def encouragement(
+    data: Columns,
+    outcome: str,
+    group: str,
+    dose: str,
+    covariates: Sequence[str] = (),
+    *,
+    direct_effect: float = 0.0,
+    inference: Inference = ROBUST,
+) -> GroupFit:
+    """The effect of a unit of dose, if being encouraged also adds `direct_effect` by itself."""
+    response, columns = variables(data, outcome, group, dose, *covariates)
+    remainder = response - direct_effect * arms(group, columns[group])
+    fit = two_stage_least_squares(
+        {**data, outcome: remainder}, outcome, dose, [group], covariates, inference=inference
+    )
+    supporting, confidence = dict(fit.supporting), inference.confidence
+    # The whole effect of encouragement is also the direct effect that leaves the dose none.
+    whole = inference.regressors(data, without(columns, dose)).fit(response)
+    supporting["direct_effect_to_nullify", None] = whole.coefficient(group, confidence)
+    supporting["path_slope", None] = cautioned(
+        probe(
+            lambda: inference.regressors(data, columns).fit(response).coefficient(dose, confidence)
+        ),
+        f"This slope is biased if people who choose more `{dose}` would have differed anyway.",
+    )
+    return GroupFit(fit.effect, supporting, fit.method)
+
+
+def simultaneous_equations(
+    data: Columns,
+    equations: Mapping[str, Sequence[str]],
+    outcome: str,
+    *,
+    inference: Inference = ROBUST,
+) -> GroupFit:
+    """The effect on `outcome` of the other outcome in its equation.
+
+    Each equation holds one other outcome, and the columns that it leaves out are its instruments.
+    """
+    if outcome not in equations:
+        raise GroupError(f"`{outcome}` has no equation. Ask about one of {listed(equations)}.")
+    exogenous = dict.fromkeys(
+        c for terms in equations.values() for c in terms if c not in equations
+    )
+    fits = {}
+    for name, terms in equations.items():
+        numbers(data, name, *terms)
+        inner = [term for term in terms if term in equations]
+        if len(inner) > 1 or (name == outcome and not inner):
+            raise GroupError(
+                f"The equation of `{name}` holds {len(inner)} of the other outcomes, and only one "
+                "is supported. Write it with exactly one."
+            )
+        excluded = [column for column in exogenous if column not in terms]
+        if inner and (excluded or name == outcome):
+            own = [term for term in terms if term in exogenous]
+            fits[name, inner[0]] = two_stage_least_squares(
+                data, name, inner[0], excluded, own, inference=inference
+            )
+    main = next(fit for (name, _), fit in fits.items() if name == outcome)
+    supporting = dict(main.supporting)
+    for (name, cause), fit in fits.items():
+        if name != outcome:
+            supporting["effect", f"{cause} -> {name}"] = fit.effect
+            supporting["other_first_stage_f", name] = fit.supporting["first_stage_f", None]
+    return GroupFit(main.effect, supporting, main.method)
