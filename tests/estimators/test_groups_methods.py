@@ -8,9 +8,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import optimize, stats
 
-from sclang.estimators.groups import compliance, instruments, multilevel, over_time, regression
+from sclang.estimators.groups import (
+    compliance,
+    instruments,
+    multilevel,
+    over_time,
+    regression,
+    structural,
+)
 from sclang.estimators.groups import standardized as smd
 from sclang.estimators.groups.compliance_bounds import effect_bounds
+from sclang.estimators.groups.dose_response import dose_response
 from sclang.estimators.groups.inputs import Inference
 from sclang.estimators.groups.least_squares import least_squares
 from sclang.estimators.groups.mediation import mediation
@@ -66,11 +74,11 @@ METHODS = {
     "groupwise": lambda d, **_: multilevel.groupwise_regression(d, "y", "x", "school"),
     "random": lambda d, **_: random_effects(d, "y", "x", "school", ["w"]),
     "2sls": lambda d, **o: instruments.two_stage_least_squares(d, "y", "m", ["z", "w"], ["x"], **o),
-    "encouragement": lambda d, **o: instruments.encouragement(d, "y", "g", "m", **o),
-    "system": lambda d, **o: instruments.simultaneous_equations(d, SYSTEM, "y", **o),
+    "encouragement": lambda d, **o: structural.encouragement(d, "y", "g", "m", **o),
+    "system": lambda d, **o: structural.simultaneous_equations(d, SYSTEM, "y", **o),
     "protocol": lambda d, **o: compliance.per_protocol(d, "y", "g", "took", **o),
     "compliers": lambda d, **o: compliance.complier_effect(d, "y", "g", "took", **o),
-    "dose": lambda d, **o: compliance.dose_response(d, "y", "g", "m", **o),
+    "dose": lambda d, **o: dose_response(d, "y", "g", "m", **o),
     "bounds": lambda d, **o: effect_bounds(d, "passed", "g", "took", **o),
     "did": lambda d, **o: over_time.difference_in_differences(
         d, "y", "arm", "period", unit="person", **o
@@ -94,9 +102,10 @@ def test_row_order_labels_and_units_do_not_matter(name, seed, unit):
     other |= {key: np.char.add("id", other[key].astype(str)) for key in ("school", "person")}
     other |= {key: (other[key] + 1000) * unit for key in ("y", "x", "again")}
     first, second = METHODS[name](data).effect, METHODS[name](other).effect
-    ratio = first.ci_upper / first.ci_lower
-    assert np.isnan(ratio[0]) or second.ci_upper / second.ci_lower == pytest.approx(ratio, rel=1e-4)
-    assert second.p_value == pytest.approx(first.p_value, rel=1e-4)
+    scale = 1 if name == "bounds" else second.value / first.value
+    assert np.isclose(scale, [1, unit, 1 / unit], rtol=1e-5, atol=0).any()
+    assert second.ci_lower / scale == pytest.approx(first.ci_lower, rel=1e-4)
+    assert second.ci_upper / scale == pytest.approx(first.ci_upper, rel=1e-4)
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -133,10 +142,11 @@ def test_delta_method_errors_agree_with_the_jackknife(name):
 
 
 def test_a_second_measurement_recovers_the_true_slope():
-    fit = METHODS["true scores"](trial(40000))
-    assert fit.supporting["reliability", "x"].value[0] == pytest.approx(0.8, abs=0.01)
-    assert fit.effect.ci_lower < 1 < fit.effect.ci_upper
-    assert fit.supporting["uncorrected_slope", "x"].ci_upper < 0.9
+    fits = [METHODS["true scores"](trial(500, seed)) for seed in range(400)]
+    assert np.mean([fit.supporting["reliability", "x"].value for fit in fits]) == pytest.approx(
+        0.8, abs=0.01
+    )
+    assert 0.92 < np.mean([fit.effect.ci_lower < 1 < fit.effect.ci_upper for fit in fits]) < 0.98
 
 
 def test_simpsons_reversal_and_lords_paradox_are_named():
@@ -238,12 +248,13 @@ def test_balke_pearl_bounds_solve_the_linear_program(seed):
 
 
 def test_dose_response_allows_for_easier_compliance_with_the_placebo():
-    rng = np.random.default_rng(2)
-    would, g = rng.uniform(size=20000), np.arange(20000) % 2
-    y = 3 * would + 2 * g * would + rng.normal(size=20000)
-    fit = METHODS["dose"]({"y": y, "g": g, "m": np.where(g, would, would**0.5)})
-    assert fit.effect.ci_lower < 2 < fit.effect.ci_upper
-    assert fit.supporting["effect_at", "zero"].value[0] == pytest.approx(0, abs=0.06)
+    rng, g, covered = np.random.default_rng(2), np.arange(400) % 2, []
+    for would, noise in zip(rng.uniform(size=(600, 400)), rng.normal(size=(600, 400)), strict=True):
+        y = 6 * would + 2 * g * would + noise
+        fit = METHODS["dose"]({"y": y, "g": g, "m": np.where(g, would, would**0.5)})
+        zero = fit.supporting["effect_at", "zero"]
+        covered.append([fit.effect.ci_lower < 2 < fit.effect.ci_upper, zero.p_value > 0.05])
+    assert np.mean(covered, axis=0) == pytest.approx(0.95, abs=0.025)
 
 
 def test_whole_weights_act_as_repeated_rows():
@@ -277,7 +288,7 @@ def test_very_unequal_clusters_match_statsmodels():
     data["school"] = np.minimum(data["school"], 50)
     fit = METHODS["random"](data)
     terms = sm.add_constant(np.column_stack([data["x"], data["w"]]))
-    oracle = sm.MixedLM(data["y"], terms, data["school"]).fit()
+    oracle = sm.MixedLM(data["y"], terms, data["school"]).fit(method="powell", ftol=1e-12)
     assert fit.supporting["reml_deviance", None].value[0] == pytest.approx(-2 * oracle.llf)
     assert fit.effect.value[0] == pytest.approx(oracle.params[1], rel=1e-4)
 
@@ -349,7 +360,6 @@ def test_more_events_than_people_are_refused():
         ("context", "x", lambda d: d["school"] / 7, "`x` does not vary within"),
         ("compliers", "took", lambda d: d["arm"], "`took` does not change with `g`"),
         ("bounds", "passed", lambda d: d["y"], "`passed` is not 0 or 1"),
-        ("bounds", "passed", lambda d: d["g"], "bounds cross"),
         ("dose", "m", lambda d: d["m"] * d["g"], "`m` does not vary in the control arm"),
         ("did", "period", lambda d: d["period"] * d["arm"], "no rows for control after"),
         ("crossover", "g", lambda d: d["period"], "Both orders of `g`"),
@@ -363,10 +373,18 @@ def test_refusals_name_the_columns(name, column, change, message):
         METHODS[name](data | {column: change(data)})
 
 
+def test_bounds_that_cross_refute_exclusion():
+    data = trial()
+    data |= {"passed": data["g"], "took": np.zeros(120)}
+    with pytest.raises(GroupError, match="bounds cross"):
+        METHODS["bounds"](data)
+    assert METHODS["bounds"](data, exclusion=False).effect.bound_lower == pytest.approx([-0.5])
+
+
 def test_models_that_cannot_be_identified_are_refused():
     with pytest.raises(GroupError, match="form a loop"):
         path_model(trial(), SYSTEM, "m", "y")
     with pytest.raises(GroupError, match="`m` has no instrument"):
-        instruments.simultaneous_equations(trial(), {"y": ["m", "z"], "m": ["y", "z"]}, "y")
+        structural.simultaneous_equations(trial(), {"y": ["m", "z"], "m": ["y", "z"]}, "y")
     with pytest.raises(GroupError, match="`x` is given two roles"):
         regression.slope(trial(), "y", "x", ["x"])

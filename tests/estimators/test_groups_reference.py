@@ -14,6 +14,7 @@ from sclang.estimators.groups import (
     over_time,
     paths,
     regression,
+    structural,
     two_groups,
 )
 from sclang.estimators.groups.compliance_bounds import effect_bounds
@@ -120,7 +121,7 @@ def two_stage_least_squares(data, s, simultaneous=False):
     def fit(options):
         if simultaneous:
             equations = {outcome: [exposure, *covariates], exposure: [outcome, "educ", *tools]}
-            return instruments.simultaneous_equations(data, equations, outcome, **options)
+            return structural.simultaneous_equations(data, equations, outcome, **options)
         return instruments.two_stage_least_squares(
             data, outcome, exposure, tools, covariates, **options
         )
@@ -204,7 +205,7 @@ def wright_decomposition(data, s):
 
 
 def encouragement(data, _):
-    fit = instruments.encouragement(data, "reaction", "cond", "pmi")
+    fit = structural.encouragement(data, "reaction", "cond", "pmi")
     return figures(fit, wald="estimate", alice_formula="estimate")
 
 

@@ -4,25 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sclang.estimators.arrays import Floats
-from sclang.estimators.estimate import Estimate
 from sclang.estimators.groups.compliance_bounds import inequality_probe
 from sclang.estimators.groups.inputs import (
     ROBUST,
     Inference,
     arms,
     indicator,
-    is_constant,
     numbers,
-    probe,
-    rejects,
     value_of,
     variables,
 )
 from sclang.estimators.groups.instruments import two_stage_least_squares
 from sclang.estimators.groups.least_squares import Columns
-from sclang.estimators.groups.result import GroupError, GroupFit, Key, cautioned, figure
-from sclang.estimators.groups.two_groups import difference_in_means, group_difference
+from sclang.estimators.groups.result import GroupError, GroupFit, cautioned, figure
+from sclang.estimators.groups.two_groups import difference_in_means
 
 _SELF_SELECTED = (
     "These groups were formed partly by people's own choices, so randomisation does not protect "
@@ -114,56 +109,3 @@ def complier_effect(
         )
         cautions += found.cautions
     return GroupFit(cautioned(fit.effect, *cautions), supporting, fit.method)
-
-
-def dose_response(
-    data: Columns, outcome: str, assigned: str, compliance: str, *, inference: Inference = ROBUST
-) -> GroupFit:
-    """The gain in effect for each unit of compliance, measured in both arms (Efron and Feldman).
-
-    A control is taken to have the same rank in compliance as they would have had on treatment.
-    """
-    response, columns = variables(data, outcome, assigned, compliance)
-    treated, measured = arms(assigned, columns[assigned]), columns[compliance]
-    for rows, arm in ((treated, "treated"), (~treated, "control")):
-        if is_constant(measured[rows]):
-            raise GroupError(
-                f"`{compliance}` does not vary in the {arm} arm of `{assigned}`, and this method "
-                "compares like compliers in both. Record compliance with the placebo too, or "
-                "estimate the compliers' effect."
-            )
-    dose, confidence = measured.copy(), inference.confidence
-    dose[~treated] = _same_rank(measured[~treated], measured[treated])
-    product, mean = f"{assigned} x {compliance}", measured[treated].mean()
-    lines = {assigned: columns[assigned], compliance: dose, product: treated * (dose - mean)}
-    fit = inference.regressors(data, lines).fit(response)
-    square, bend = (dose - mean) ** 2, f"{product} squared"
-    curves = {**lines, f"{compliance} squared": square, bend: treated * square}
-    alone = inference.regressors(data, {assigned: columns[assigned]})
-    supporting: dict[Key, Estimate] = {
-        ("effect_at", name): fit.contrast({assigned: 1, product: place - mean}, confidence)
-        for name, place in (("zero", 0), ("mean", mean), ("highest", measured[treated].max()))
-    }
-    supporting["placebo_slope", None] = fit.coefficient(compliance, confidence)
-    supporting["compliance_difference", None] = group_difference(alone, measured, confidence)
-    supporting["curvature", None] = probe(
-        lambda: inference.regressors(data, curves).fit(response).coefficient(bend, confidence)
-    )
-    cautions = ["The standard error takes the matching of compliance between the arms as known."]
-    if rejects(supporting["effect_at", "zero"], confidence):
-        cautions.append(
-            f"The arms differ even at zero `{compliance}`, so the line or the matching is doubtful."
-        )
-    if rejects(supporting["curvature", None], confidence):
-        cautions.append(f"The effect is not a straight line in `{compliance}`.")
-    effect = cautioned(fit.coefficient(product, confidence), *cautions)
-    return GroupFit(effect, supporting, inference.describe("Efron-Feldman dose-response"))
-
-
-def _same_rank(values: Floats, target: Floats) -> Floats:
-    """The target's mean over the span of ranks that each value, with its ties, occupies."""
-    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
-    edges = np.concatenate([[0], counts.cumsum()]) * (len(target) / len(values))
-    running = np.concatenate([[0], np.sort(target - target.mean()).cumsum()])
-    sums = np.interp(edges, np.arange(len(running)), running)
-    return target.mean() + (np.diff(sums) / np.diff(edges))[level]

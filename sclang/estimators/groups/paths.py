@@ -147,7 +147,8 @@ def _wright(
     found: dict[Key, Estimate] = {("correlation", None): figure(observed[pair])}
     found |= {("correlation_part", name): figure(part) for name, part in parts.items()}
     free = int(exogenous.sum())
-    if omitted := size * (size - 1) // 2 - free * (free - 1) // 2 - len(arrows):
+    omitted = size * (size - 1) // 2 - free * (free - 1) // 2 - len(arrows)
+    if omitted and np.linalg.eigvalsh(observed)[0] > 1e-12:
         ratio = max(rows * (np.linalg.slogdet(implied)[1] - np.linalg.slogdet(observed)[1]), 0)
         found["model_fit", None] = figure(ratio, special.chdtrc(omitted, ratio), omitted)
     return found

@@ -13,8 +13,8 @@ Errors = Literal["classical", "hc0", "hc1", "hc2", "hc3"]
 _POWER = {"hc2": 0.5, "hc3": 1.0}
 # Above this leverage a row or cluster is fitted exactly, and its residual says nothing.
 _EXACT = 1 - 1e-9
-# Below this leverage a cubic gives the power of I - H to 1e-12.
-_SLIGHT = 1e-3
+# Below this leverage a short binomial series gives the power of I - H sooner than eigenvalues do.
+_SLIGHT = 0.05
 
 
 def numbered(labels: NDArray[Any]) -> Integers:
@@ -90,10 +90,11 @@ def _cluster_products(basis: Floats, cluster: Integers, count: int) -> Floats:
 def _inverse_power(shares: Floats, leverage: Floats, power: float) -> Floats:
     """(I - Q'Q)^-power for each cluster, which acts on scores as (I - QQ')^-power on residuals."""
     identity = np.eye(shares.shape[1])
-    result = identity + (power + 2) / 3 * shares
-    result = identity + (power + 1) / 2 * (shares @ result)
-    result = identity + power * (shares @ result)
     heavy = leverage > _SLIGHT
+    terms = int(-12 / np.log10(leverage.max(initial=1e-6, where=~heavy))) + 1
+    result = identity + (power + terms - 1) / terms * shares
+    for order in range(terms - 1, 0, -1):
+        result = identity + (power + order - 1) / order * (shares @ result)
     roots, vectors = np.linalg.eigh(shares[heavy])
     factors = np.where(roots > _EXACT, np.inf, 1 - roots) ** -power
     result[heavy] = (vectors * factors[:, None]) @ vectors.transpose(0, 2, 1)

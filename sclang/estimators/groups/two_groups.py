@@ -143,10 +143,12 @@ def adjusted_difference(
         if adjust != "ancova":
             repeat = [reliability] if isinstance(reliability, str) else []
             moments = Moments(numbers(data, *columns, outcome, *repeat), fit.regressors)
-            given = [group, *covariates] if population == "within_group" else []
+            within = population == "within_group"
             if adjust == "reliability_corrected":
+                given = [group] if within else []
                 corrected = _true_score_slope(moments, fit, outcome, reliability, given)
             else:
+                given = [group, *covariates] if within else []
                 corrected, correlation = _validity_slope(moments, fit, outcome, given)
                 supporting["correlation", None] = figure(correlation)
             difference = moments.slope(outcome, group, covariates)
