@@ -1,0 +1,123 @@
+"""The effect from nearest or optimal matching."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sclang.estimators.arrays import Floats, Integers
+from sclang.estimators.estimate import Estimate
+from sclang.estimators.groups.least_squares import Columns, least_squares
+from sclang.estimators.groups.matching.balance import AdjustedFit, adjusted, target
+from sclang.estimators.groups.matching.matches import Algorithm, Distance, Matches, find_matches
+from sclang.estimators.groups.matching.propensity import Among, finite, fit_propensity
+from sclang.estimators.groups.matching.search import nearest_other
+from sclang.estimators.groups.matching.sensitivity import sensitivity_of_pairs
+from sclang.estimators.groups.result import Key, cautioned, figure, inferred
+
+
+def matching(
+    columns: Columns,
+    outcome: str,
+    group: str,
+    covariates: Sequence[str],
+    *,
+    among: Among = "everyone",
+    algorithm: Algorithm = "nearest",
+    distance: Distance = "propensity",
+    cluster: NDArray[Any] | None = None,
+    confidence: float = 0.95,
+) -> AdjustedFit:
+    """One match for each row that the effect is among; no such row is dropped.
+
+    Controls serve once where that is possible: among the treated, with controls enough.
+    Otherwise matches are reused, and the nearest ones are also the optimal ones.
+    """
+    values = finite(columns, outcome)
+    model = fit_propensity(columns, group, covariates)
+    matches = find_matches(model, among, algorithm, distance)
+    weights = matches.weights
+    own: dict[Key, Estimate] = {
+        ("matches", None): figure(len(matches.seekers)),
+        ("total_distance", None): figure(matches.total_distance),
+    }
+    if cluster is None:
+        effect = _mean_difference(matches, values, among, confidence)
+        if not matches.reused:
+            own |= sensitivity_of_pairs(_pair_differences(matches, values), confidence)
+    else:
+        used = weights > 0
+        arm = {group: model.treated[used]}
+        fit = least_squares(values[used], arm, weights=weights[used], cluster=cluster[used])
+        effect = fit.coefficient(group, confidence)
+    if matches.reused and among == "treated":
+        effect = cautioned(
+            effect, f"`{group}` has fewer controls than treated rows, so controls are reused."
+        )
+    errors = "Abadie-Imbens" if matches.reused else "paired"
+    method = (
+        f"{algorithm} matching on {distance} distance, "
+        f"{'with' if matches.reused else 'without'} replacement, {target(among)}; "
+        f"{errors if cluster is None else 'clustered'} errors"
+    )
+    return adjusted(model, values, among, weights, effect, own, method)
+
+
+def matching_weights(
+    columns: Columns,
+    group: str,
+    covariates: Sequence[str],
+    *,
+    among: Among = "treated",
+    algorithm: Algorithm = "nearest",
+    distance: Distance = "propensity",
+) -> Floats:
+    """The row weights of `matching`, which need no outcome."""
+    model = fit_propensity(columns, group, covariates)
+    return find_matches(model, among, algorithm, distance).weights
+
+
+def _mean_difference(matches: Matches, values: Floats, among: Among, confidence: float) -> Estimate:
+    means = np.bincount(matches.profile, values) / matches.sizes
+    deviations = np.square(values - means[matches.profile])
+    own, count = matches.profile[matches.seekers], len(matches.seekers)
+    differences = np.where(own < matches.controls, -1, 1) * (means[own] - means[matches.partners])
+    # The variance of row-by-row differences, averaged over the ways that twins could swap partners.
+    spread = differences.var(ddof=1) + deviations[matches.seekers].sum() / (count - 1)
+    shared = _shared_variance(matches, means, deviations, among)
+    error = np.sqrt(spread / count + shared / count**2)
+    return inferred(differences.mean(), error, confidence, count - 1)
+
+
+def _shared_variance(matches: Matches, means: Floats, deviations: Floats, among: Among) -> float:
+    """The covariances of differences that draw on the same rows (Abadie and Imbens)."""
+    sizes, uses = matches.sizes, matches.uses
+    noise = np.bincount(matches.profile, deviations) / (sizes - 1).clip(1)
+    shared = uses * (uses - 1) / sizes + (2 * uses if among == "everyone" else 0)
+    for arm in (slice(matches.controls), slice(matches.controls, None)):
+        # A row with no twin takes its variance from the nearest profile of its own arm.
+        if (alone := (sizes[arm] == 1) & (shared[arm] > 0)).any():
+            other = nearest_other(matches.points[arm])
+            gaps = np.square(means[arm] - means[arm][other]) / (1 + 1 / sizes[arm][other])
+            noise[arm] = np.where(alone, gaps, noise[arm])
+    return float(shared @ noise)
+
+
+def _pair_differences(matches: Matches, values: Floats) -> Floats:
+    """Differences of actual pairs, as rank tests need. A fixed lottery picks among twins."""
+    ordered = np.argsort(values)
+    ordered = ordered[np.argsort(matches.profile[ordered], kind="stable")]
+    lottery = np.random.default_rng(0).random(len(values))
+    drawn = values[ordered[np.argsort(matches.profile[ordered] + lottery, kind="stable")]]
+    starts = np.cumsum(matches.sizes) - matches.sizes
+
+    def dealt(profiles: Integers) -> Floats:
+        order = np.argsort(profiles, kind="stable")
+        ranked = profiles[order]
+        turn = np.arange(len(ranked)) - np.searchsorted(ranked, ranked)
+        outcomes = np.empty(len(ranked))
+        outcomes[order] = drawn[starts[ranked] + turn]
+        return outcomes
+
+    return dealt(matches.profile[matches.seekers]) - dealt(matches.partners)
