@@ -1,6 +1,15 @@
 """The typed intermediate representation: a checked program as frozen pydantic models."""
 
-from sclang.ir.program import DEFAULT_RECORDING, FORMAT, Axis, Data, Program, Request, Study
+from sclang.ir.program import (
+    DEFAULT_RECORDING,
+    FORMAT,
+    LABELLINGS,
+    Axis,
+    Data,
+    Program,
+    Request,
+    Study,
+)
 from sclang.ir.values import (
     Assumption,
     Binding,
@@ -15,6 +24,7 @@ from sclang.ir.values import (
     Model,
     Node,
     Operation,
+    Parameter,
     Reference,
     Term,
     Unknown,
@@ -26,6 +36,7 @@ from sclang.ir.values import (
 __all__ = [
     "DEFAULT_RECORDING",
     "FORMAT",
+    "LABELLINGS",
     "Assumption",
     "Axis",
     "Binding",
@@ -41,6 +52,7 @@ __all__ = [
     "Model",
     "Node",
     "Operation",
+    "Parameter",
     "Program",
     "Reference",
     "Request",

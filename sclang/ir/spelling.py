@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from sclang.ir import values as ir
-from sclang.ir.program import Program, Request, Study
+from sclang.ir.program import LABELLINGS, Program, Request, Study
 
 
 def spell(value: object) -> str:
@@ -110,7 +110,7 @@ def _spell_operation(operation: ir.Operation) -> str:
     return f"{operator}({parts[0]})" if operator.isidentifier() else operator + parts[0]
 
 
-def _spell_bindings(bindings: Iterable[ir.Binding], separator: str = "; ") -> str:
+def _spell_bindings(bindings: Iterable[ir.Binding | ir.Parameter], separator: str = "; ") -> str:
     return separator.join(f"{binding.name} = {spell(binding.value)}" for binding in bindings)
 
 
@@ -132,14 +132,25 @@ def _study_lines(study: Study) -> Iterator[str]:
         yield " ".join(filter(None, ["data", data.file and f'"{data.file}"'])) + (
             f" {{ {'; '.join(parts)} }}"
         )
-    if study.phases:
-        roles = "; ".join(f"{role.name} = {_spell_label(role.value)}" for role in study.phases)
-        yield f"phases {{ {roles} }}"
+    for keyword in LABELLINGS:
+        if roles := getattr(study, keyword):
+            sides = "; ".join(f"{role.name} = {_spell_label(role.value)}" for role in roles)
+            yield f"{keyword} {{ {sides} }}"
     for keyword in ("recording", "improvement", "assignment"):
         if (value := getattr(study, keyword)) is not None:
             yield f"{keyword} {spell(value)}"
     if study.times:
         yield f"times {{ {_spell_bindings(study.times)} }}"
+    if study.schedule:
+        entries = [entry for entry in study.schedule.arguments if entry.value is not None]
+        yield f"schedule {{ {_spell_bindings(entries)} }}"
+    if study.population:
+        yield f"population {{ {_spell_bindings(study.population)} }}"
+    yield from _definitions(study)
+    yield from map(_request_line, study.requests)
+
+
+def _definitions(study: Study) -> Iterator[str]:
     for node in dict.fromkeys(ir.walk(study)):
         match node:
             case ir.Constant():
@@ -148,7 +159,6 @@ def _study_lines(study: Study) -> Iterator[str]:
                 yield f"model {node.name} {spell(node.formula)}"
             case ir.Assumption(name=str()):
                 yield f"assume {node.name} {{ {'; '.join(map(spell, node.claims))} }}"
-    yield from map(_request_line, study.requests)
 
 
 def _request_line(request: Request) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,14 +11,17 @@ from numpy.typing import NDArray
 
 from sclang.diagnostics import Diagnostic
 from sclang.diagnostics.refusals import Refusal, in_sentences
-from sclang.estimators.arrays import Floats, Integers
+from sclang.estimators.arrays import Floats, Integers, Mask
 from sclang.estimators.estimate import Estimate
 from sclang.tables.table import Table
 from sclang.tables.units import Unit
 
 Notes: TypeAlias = tuple[str, ...]
 
-_SHOWN = ("value", "se", "df", "ci_lower", "ci_upper", "p_value", "bound_lower", "bound_upper")
+_SHOWN = attrgetter(
+    "value", "se", "df", "ci_lower", "ci_upper", "p_value", "bound_lower", "bound_upper"
+)
+_UNDEFINED = repeat(None)
 
 
 class Figure(NamedTuple):
@@ -49,6 +53,7 @@ class Findings:
 
     `improvement` is the sign that improvement has in each unit's figure, or 0 if that is unknown.
     `follow_up` is each unit's time in treatment, where a trend makes the figure depend on it.
+    `boundary` marks fits with a singular covariance. `quantity` overrides the estimand's own.
     A simulation never asks for `notes`, which has an entry for each unit, or for `support`.
     """
 
@@ -60,6 +65,8 @@ class Findings:
     support: Callable[[], Iterable[Figure]] = tuple
     assumptions: tuple[str, ...] = ()
     follow_up: Floats | None = None
+    boundary: Mask | None = None
+    quantity: str | None = None
     origin: Callable[[], Origin] | None = None
     refusal: Refusal | None = None
 
@@ -96,7 +103,7 @@ def set_aside(faults: Mapping[Unit, Sequence[Diagnostic]]) -> Answer:
 
 def figures(quantity: str, units: Sequence[Unit], estimate: Estimate) -> Iterator[Figure]:
     """The figures of a batch of one. Each has the failures and cautions that concern it."""
-    columns = [_defined(getattr(estimate, name)) for name in _SHOWN]
+    columns = [_UNDEFINED if own is None else _defined(own) for own in _SHOWN(estimate)]
     notes: list[Notes] = [()] * len(units)
     for reasons in (estimate.failures, estimate.cautions):
         for sentence, members in reasons.items():
@@ -107,11 +114,9 @@ def figures(quantity: str, units: Sequence[Unit], estimate: Estimate) -> Iterato
 
 def figure(quantity: str, unit: Unit, estimate: Estimate | NDArray[Any]) -> Figure:
     if not isinstance(estimate, Estimate):
-        estimate = Estimate(estimate)
+        return Figure(quantity, unit, *_defined(estimate))  # type: ignore[arg-type]
     return next(figures(quantity, [unit], estimate))
 
 
-def _defined(numbers: Floats | None) -> Iterable[float | None]:
-    if numbers is None:
-        return repeat(None)
+def _defined(numbers: Floats) -> list[float | None]:
     return [number if number == number else None for number in numbers.ravel().tolist()]
