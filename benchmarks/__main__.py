@@ -13,10 +13,10 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import sclang
-from benchmarks import simulation, single_case, synthesis
+from benchmarks import groups, simulation, single_case, synthesis
 from benchmarks.job import Columns, Job
 
-JOBS = [*single_case.JOBS, *synthesis.JOBS, *simulation.JOBS]
+JOBS = [*single_case.JOBS, *synthesis.JOBS, *simulation.JOBS, *groups.JOBS]
 BARE_IMPORTS = "import scipy.special, lark, pydantic.main"
 # A process starts with its parent's peak memory, so commands are started from a small one.
 LAUNCHER = """

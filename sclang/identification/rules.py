@@ -43,6 +43,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "-": _difference,
     "either": lambda *choices: next((value for value in choices if value is not None), None),
     "opposite": _opposite,
+    "has": lambda study, *roles: any(map(study.has, roles)),
     "has_term": lambda model, *terms: model is not None and model.formula.uses(*terms),
     "has_errors": lambda model, errors: model.formula.errors.name == errors,
     "shares": lambda recording: (
@@ -100,6 +101,8 @@ class Evaluation:
             test, chosen, otherwise = (argument.value for argument in written.arguments)
             return self.value(chosen if self.value(test) else otherwise)
         name, arguments = written.name.text, self.arguments(written)
+        if name == "chosen":  # The last property of that name whose condition holds.
+            return self.last(*arguments)
         return Invocation(name, arguments) if "." in name else FUNCTIONS[name](*arguments)
 
     def arguments(self, call: tree.Call) -> tuple[Any, ...]:

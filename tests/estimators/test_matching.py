@@ -12,9 +12,9 @@ from scipy.special import expit
 
 from sclang.estimators.groups.matching import (
     critical_gamma,
+    matched_differences,
     matched_pairs,
     matching,
-    matching_weights,
     robustness_value,
     rosenbaum_bound,
     search,
@@ -97,11 +97,10 @@ def test_weights_reproduce_the_effect(method, among):
     )
 
 
-def test_matching_weights_need_no_outcome():
-    data = simulated(levels=2)
-    expected = run(matching, data, among="treated").weights
-    del data["y"]
-    assert np.array_equal(matching_weights(data, "t", NAMES), expected)
+def test_matched_differences_average_to_the_matched_estimate():
+    data = simulated()
+    expected = run(matching, data, among="treated").effect.value[0]
+    assert matched_differences(data, "y", "t", NAMES).mean() == pytest.approx(expected)
 
 
 @each_method
@@ -153,7 +152,7 @@ def test_untied_pairs_have_the_paired_error_and_sensitivity():
     fit = run(matching, data, among="treated", algorithm="optimal")
     arms = {"treated": treated, "control": ~treated & (fit.weights > 0)}
     paired = {arm: data["y"][rows][np.argsort(score[rows])] for arm, rows in arms.items()}
-    expected = matched_pairs(paired, "treated", "control")
+    expected = matched_pairs({"gap": paired["treated"] - paired["control"]}, "gap")
     assert fit.effect.se == pytest.approx(expected.effect.se)
     for key, estimate in expected.supporting.items():
         assert fit.supporting[key].value == pytest.approx(estimate.value)

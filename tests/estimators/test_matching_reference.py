@@ -114,7 +114,8 @@ def match_nearest(given):
 
 
 def pairs(_):
-    found = flat(matched_pairs(table("lead_pairs"), "exposed", "control"))
+    data = table("lead_pairs")
+    found = flat(matched_pairs({"gap": data["exposed"] - data["control"]}, "gap"))
     return {**found, "n_nonzero": found["nonzero_pairs"]}
 
 

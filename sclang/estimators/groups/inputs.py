@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sclang.estimators.arrays import Floats, Mask
 from sclang.estimators.estimate import Estimate
 from sclang.estimators.groups.least_squares import ROUNDING, Columns, Errors, Regressors
-from sclang.estimators.groups.result import GroupError, figure
+from sclang.estimators.groups.result import GroupError, figure, not_finite
 
 
 @dataclass(frozen=True)
@@ -42,24 +42,27 @@ class Inference:
 ROBUST = Inference()
 
 
+def finite(data: Columns, name: str) -> Floats:
+    try:
+        values = np.asarray(data[name], dtype=float)
+    except (TypeError, ValueError):
+        raise GroupError(
+            f"`{name}` holds text where numbers are needed. Code it as numbers."
+        ) from None
+    if not len(values):
+        raise GroupError(f"`{name}` has no rows to analyse. Check which rows are left out.")
+    if not np.isfinite(values).all():
+        raise not_finite(f"`{name}`")
+    return values
+
+
 def numbers(data: Columns, *names: str) -> dict[str, Floats]:
     """The named columns, each finite and each in one role."""
     taken: dict[str, Floats] = {}
     for name in names:
         if name in taken:
             raise GroupError(f"`{name}` is given two roles in one model. Name it only once.")
-        try:
-            taken[name] = np.asarray(data[name], dtype=float)
-        except (TypeError, ValueError):
-            raise GroupError(
-                f"`{name}` holds text where numbers are needed. Code it as numbers."
-            ) from None
-        if not len(taken[name]):
-            raise GroupError(f"`{name}` has no rows to analyse. Check which rows are left out.")
-        if not np.isfinite(taken[name]).all():
-            raise GroupError(
-                f"`{name}` has missing or infinite values. Correct or leave out those rows."
-            )
+        taken[name] = finite(data, name)
     return taken
 
 
@@ -85,7 +88,7 @@ def varying(name: str, values: Floats) -> Floats:
 def labels(data: Columns, name: str) -> NDArray[Any]:
     column = np.asarray(data[name])
     if column.dtype.kind == "f":
-        return numbers(data, name)[name]
+        return finite(data, name)
     return column.astype(str) if column.dtype.kind == "O" else column
 
 

@@ -10,7 +10,14 @@ from scipy import special
 
 from sclang.estimators.arrays import Floats
 from sclang.estimators.estimate import Estimate
-from sclang.estimators.groups.result import GroupError, cautioned, figure, inferred, listed
+from sclang.estimators.groups.result import (
+    GroupError,
+    cautioned,
+    figure,
+    inferred,
+    listed,
+    not_finite,
+)
 from sclang.estimators.groups.sandwich import Errors as Errors
 from sclang.estimators.groups.sandwich import Sandwich, numbered
 
@@ -82,9 +89,7 @@ class Regressors:
 
     def fit(self, outcome: Floats) -> "LinearFit":
         if not np.isfinite(outcome).all():
-            raise GroupError(
-                "The outcome has missing or infinite values. Correct or leave out those rows."
-            )
+            raise not_finite("The outcome")
         centre = outcome.mean() if self.intercept else 0.0
         weighted = outcome - centre
         if self.root_weights is not None:
@@ -98,9 +103,7 @@ class Regressors:
     def _refuse_flat(self, squares: Floats, removed: Floats) -> None:
         for name, square, level in zip(self.names, squares.tolist(), removed.tolist(), strict=True):
             if not square < np.inf:
-                raise GroupError(
-                    f"`{name}` has missing or infinite values. Correct or leave out those rows."
-                )
+                raise not_finite(f"`{name}`")
             if square <= ROUNDING**2 * level:
                 raise GroupError(
                     f"`{name}` has the same value in every row used, so its slope cannot be "

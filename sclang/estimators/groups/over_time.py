@@ -1,6 +1,7 @@
 """Two groups seen twice: difference in differences, and the AB/BA crossover."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -111,9 +112,13 @@ def crossover(
     period: str,
     unit: str,
     *,
+    unit_names: Sequence[str] = (),
     inference: Inference = ROBUST,
 ) -> GroupFit:
-    """Treated minus control within units, from one row for each unit and each of two periods."""
+    """Treated minus control within units, from one row for each unit and each of two periods.
+
+    Where `unit` holds codes, messages look them up in `unit_names`.
+    """
     response, columns = variables(data, outcome, group, period)
     treated, times = arms(group, columns[group]), columns[period]
     second = times == times.max()
@@ -124,11 +129,15 @@ def crossover(
         )
     names = labels(data, unit)
     units = numbered(names)
+
+    def named(label: Any) -> object:
+        return unit_names[label] if unit_names else label
+
     place = 2 * units + second
     counts = np.bincount(place, minlength=2 * units.max() + 2)
     if counts.max() > 1:
         raise GroupError(
-            f"`{unit}` {names[counts[place] > 1][0]} has several rows in one `{period}`. "
+            f"`{unit}` {named(names[counts[place] > 1][0])} has several rows in one `{period}`. "
             "Give one row for each unit and period."
         )
     rows = np.zeros(len(counts), dtype=np.intp)
@@ -138,8 +147,8 @@ def crossover(
     leads = treated[early]
     if (stays := leads == treated[late]).any():
         raise GroupError(
-            f"`{unit}` {names[early[stays][0]]} has the same `{group}` in both periods, so it does "
-            "not cross over. Correct it or leave it out."
+            f"`{unit}` {named(names[early[stays][0]])} has the same `{group}` in both periods, "
+            "so it does not cross over. Correct it or leave it out."
         )
     if leads.all() or not leads.any():
         raise GroupError(

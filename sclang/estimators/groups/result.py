@@ -1,7 +1,7 @@
 """The one shape in which group designs answer, and the one way in which they refuse."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import SupportsFloat
 
 import numpy as np
@@ -14,15 +14,23 @@ Key = tuple[str, str | None]
 
 @dataclass(frozen=True)
 class GroupFit:
-    """Every estimate has arrays of length one and carries its own cautions."""
+    """Every estimate has arrays of length one and carries its own cautions.
+
+    `notes` say how to read the effect, and cast no doubt on it.
+    """
 
     effect: Estimate
     supporting: Mapping[Key, Estimate]
     method: str
+    notes: tuple[str, ...] = field(default=(), kw_only=True)
 
 
 class GroupError(ValueError):
     """The data allow no answer. The text is "Cause. Remedy." and names the columns."""
+
+
+def not_finite(what: str) -> GroupError:
+    return GroupError(f"{what} has missing or infinite values. Correct or leave out those rows.")
 
 
 def figure(

@@ -1,5 +1,6 @@
 """Hedges' g for two groups, on the scale of the between-case standardised mean difference."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
@@ -26,19 +27,28 @@ class Events(NamedTuple):
 
 
 def standardized_difference(
-    data: Columns, outcome: str, group: str, *, inference: Inference = ROBUST
+    data: Columns,
+    outcome: str,
+    group: str,
+    covariates: Sequence[str] = (),
+    *,
+    inference: Inference = ROBUST,
 ) -> GroupFit:
-    """The difference in means over the pooled SD, which under clusters is the total one."""
-    response, columns = variables(data, outcome, group)
+    """The difference in means over the pooled SD, which under clusters is the total one.
+
+    Covariates adjust the difference and leave the SD alone, so that g keeps its scale.
+    """
+    response, columns = variables(data, outcome, group, *covariates)
     supporting = arm_figures(response, group, columns[group])
-    fit = inference.regressors(data, columns).fit(response)
+    fit = inference.regressors(data, {group: columns[group]}).fit(response)
     variance, df = fit.residual_squares / fit.residual_df, float(fit.residual_df)
     if variance**0.5 <= ROUNDING * np.abs(response).max():
         raise GroupError(
             f"`{outcome}` does not vary within the groups of `{group}`, so there is no SD to "
             "standardise by. Report the difference in means."
         )
-    difference = fit.coefficient(group, inference.confidence)
+    adjusted = inference.regressors(data, columns).fit(response) if covariates else fit
+    difference = adjusted.coefficient(group, inference.confidence)
     clustered = fit.regressors.cluster is not None and inference.se != "classical"
     if clustered:
         variance, df = _total_variance(fit)
@@ -47,7 +57,8 @@ def standardized_difference(
         assert effect.value is not None and effect.se is not None and difference.df is not None
         fewer = wald(effect.value, effect.se, inference.confidence, np.minimum(difference.df, df))
         effect = replace(fewer, cautions=effect.cautions)
-    return GroupFit(effect, supporting | figures, inference.describe("Hedges' g"))
+    method = "Hedges' g" + " of the ANCOVA difference" * bool(covariates)
+    return GroupFit(effect, supporting | figures, inference.describe(method))
 
 
 def standardized_from_summaries(

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sclang.estimators.arrays import Floats, Integers, Mask
+from sclang.estimators.groups.inputs import finite
 from sclang.estimators.groups.least_squares import Columns
 from sclang.estimators.groups.result import GroupError
 from sclang.estimators.groups.sandwich import numbered
@@ -55,13 +56,13 @@ def arranged(
     received: str | None,
     cluster: NDArray[Any] | None,
 ) -> Design:
-    offset = _finite(columns, cutoff.running) - cutoff.value
+    offset = finite(columns, cutoff.running) - cutoff.value
     order = np.argsort(offset)
-    offset, values = offset[order], _finite(columns, outcome)[order]
+    offset, values = offset[order], finite(columns, outcome)[order]
     above = offset >= 0
     taken, crossovers = None, None
     if received is not None:
-        taken = _finite(columns, received)[order]
+        taken = finite(columns, received)[order]
         # Full compliance with a rule of "at or below" is a sharp design too.
         if np.array_equal(taken, _assigned(offset > 0, cutoff)):
             above = offset > 0
@@ -91,15 +92,6 @@ def arranged(
 
 def _assigned(above: Mask, cutoff: Cutoff) -> Mask:
     return above if cutoff.treated == "above" else ~above
-
-
-def _finite(columns: Columns, name: str) -> Floats:
-    values = np.asarray(columns[name], dtype=float)
-    if not np.isfinite(values).all():
-        raise GroupError(
-            f"`{name}` has missing or infinite values. Correct or leave out those rows."
-        )
-    return values
 
 
 def distinct(ordered: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """Adjustment for covariates by design. docs/methods/matching.md gives the formulas."""
 
 from sclang.estimators.groups.matching.balance import AdjustedFit
-from sclang.estimators.groups.matching.matched import matching, matching_weights
+from sclang.estimators.groups.matching.matched import matched_differences, matching
 from sclang.estimators.groups.matching.sensitivity import (
     critical_gamma,
     matched_pairs,
@@ -14,9 +14,9 @@ from sclang.estimators.groups.matching.weighting import weighting
 __all__ = [
     "AdjustedFit",
     "critical_gamma",
+    "matched_differences",
     "matched_pairs",
     "matching",
-    "matching_weights",
     "robustness_value",
     "rosenbaum_bound",
     "subclassification",

@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 
 from sclang.estimators.arrays import Floats, Integers
 from sclang.estimators.estimate import Estimate
+from sclang.estimators.groups.inputs import finite
 from sclang.estimators.groups.least_squares import Columns, least_squares
 from sclang.estimators.groups.matching.balance import AdjustedFit, adjusted, target
 from sclang.estimators.groups.matching.matches import Algorithm, Distance, Matches, find_matches
-from sclang.estimators.groups.matching.propensity import Among, finite, fit_propensity
+from sclang.estimators.groups.matching.propensity import Among, fit_propensity
 from sclang.estimators.groups.matching.search import nearest_other
 from sclang.estimators.groups.matching.sensitivity import sensitivity_of_pairs
-from sclang.estimators.groups.result import Key, cautioned, figure, inferred
+from sclang.estimators.groups.result import GroupError, Key, cautioned, figure, inferred
 
 
 def matching(
@@ -64,18 +65,25 @@ def matching(
     return adjusted(model, values, among, weights, effect, own, method)
 
 
-def matching_weights(
+def matched_differences(
     columns: Columns,
+    outcome: str,
     group: str,
     covariates: Sequence[str],
     *,
-    among: Among = "treated",
     algorithm: Algorithm = "nearest",
     distance: Distance = "propensity",
 ) -> Floats:
-    """The row weights of `matching`, which need no outcome."""
-    model = fit_propensity(columns, group, covariates)
-    return find_matches(model, among, algorithm, distance).weights
+    """Each treated row's outcome less that of its own control."""
+    matches = find_matches(
+        fit_propensity(columns, group, covariates), "treated", algorithm, distance
+    )
+    if matches.reused:
+        raise GroupError(
+            f"`{group}` has fewer controls than treated rows, so they cannot form separate pairs. "
+            "Use `robustness_value` instead."
+        )
+    return _pair_differences(matches, finite(columns, outcome))
 
 
 def _mean_difference(matches: Matches, values: Floats, among: Among, confidence: float) -> Estimate:

@@ -34,15 +34,6 @@ class Propensity:
         return 2 * _loss(np.where(self.treated, self.log_odds, -self.log_odds))
 
 
-def finite(columns: Columns, name: str) -> Floats:
-    values = np.asarray(columns[name], dtype=float)
-    if not np.isfinite(values).all():
-        raise GroupError(
-            f"`{name}` has missing or infinite values. Correct or leave out those rows."
-        )
-    return values
-
-
 def arms(columns: Columns, group: str) -> Mask:
     """Which rows are treated."""
     values = columns[group]

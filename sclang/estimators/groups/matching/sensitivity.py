@@ -8,23 +8,21 @@ from scipy import special
 
 from sclang.estimators.arrays import Floats
 from sclang.estimators.estimate import Estimate, critical_value
+from sclang.estimators.groups.inputs import finite
 from sclang.estimators.groups.least_squares import ROUNDING, Columns, least_squares
-from sclang.estimators.groups.matching.propensity import finite
 from sclang.estimators.groups.result import GroupError, GroupFit, Key, figure, inferred, listed
 
 # Pratt's variant ranks the zero differences before it drops them.
 PairTest = Literal["signed_rank", "pratt", "sign"]
 
 
-def matched_pairs(
-    columns: Columns, treated: str, control: str, confidence: float = 0.95
-) -> GroupFit:
-    """Pairs that were matched beforehand: one row each, with a column for each arm's outcome."""
-    differences = finite(columns, treated) - finite(columns, control)
+def matched_pairs(columns: Columns, difference: str, confidence: float = 0.95) -> GroupFit:
+    """Pairs that were matched beforehand: one row each, with treated minus control."""
+    differences = finite(columns, difference)
     count = len(differences)
     if count < 2:
         raise GroupError(
-            f"{listed([treated, control])} hold fewer than two pairs, too few for a standard "
+            f"`{difference}` holds fewer than two pairs, too few for a standard "
             "error. Use more pairs."
         )
     error = differences.std(ddof=1) / np.sqrt(count)

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from sclang.estimators.arrays import Floats, Integers
 from sclang.estimators.estimate import Estimate
+from sclang.estimators.groups.inputs import finite
 from sclang.estimators.groups.least_squares import Columns
 from sclang.estimators.groups.matching.balance import AdjustedFit, adjusted, target
 from sclang.estimators.groups.matching.influence import from_influence
-from sclang.estimators.groups.matching.propensity import Among, finite, fit_propensity
+from sclang.estimators.groups.matching.propensity import Among, fit_propensity
 from sclang.estimators.groups.result import GroupError, Key, cautioned, figure, inferred, listed
 from sclang.estimators.groups.sandwich import numbered
 

@@ -1,0 +1,40 @@
+"""One way to analyse a group design, and what a simulation must know of it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from sclang import ir
+from sclang.estimators.arrays import Floats
+from sclang.estimators.estimate import Estimate
+from sclang.estimators.groups.least_squares import Columns
+from sclang.estimators.groups.result import GroupFit, Key
+from sclang.routines.groups.frames import Frame, Role
+
+
+class Analysis(NamedTuple):
+    """`fit` gets the rows that are complete in the `roles` and in any further `columns`.
+
+    A simulation changes the effect by adding a multiple of the `cause` to the outcome. The true
+    value is the fit to the population, unless `true_value` gives it. Where resampled rows would
+    have no known true value, `model` gives the terms of a regression to redraw outcomes from.
+    """
+
+    fit: Callable[[Frame], GroupFit]
+    roles: tuple[Role, ...]
+    cause: Callable[[Frame], Floats] | None = None
+    true_value: Callable[[Frame], float] | None = None
+    model: Callable[[Frame], Columns] | None = None
+    columns: tuple[ir.Column, ...] = ()
+
+
+def role_values(role: Role) -> Callable[[Frame], Floats]:
+    return lambda frame: frame.values(role)
+
+
+def supported(fit: GroupFit, figures: Mapping[Key, Estimate]) -> GroupFit:
+    return replace(fit, supporting={**fit.supporting, **figures})
+
+
+def noted(fit: GroupFit, *sentences: str) -> GroupFit:
+    return replace(fit, notes=(*fit.notes, *sentences))
