@@ -12,7 +12,8 @@ COVARIATES = "covariates = [x, u, v]"
 TRIAL = "group = z; exposure = took; outcome = y"
 SCHOOLS = "cluster = school; predictor = x; outcome = y"
 HC2 = 'sandwich::vcovHC({}, type = "HC2")'
-CLUSTERED = 'sandwich::vcovCL({}, cluster = d${}, type = "HC1")'  # R's own CR2 is far slower.
+# sclang computes CR2. In the large jobs R is let off with CR1, which is much less work.
+CLUSTERED = 'sandwich::vcovCL({}, cluster = d${}, type = if (nrow(d) > 1000) "HC1" else "HC2")'
 PROPENSITY = "t ~ x + u + v"
 PEER_RESAMPLES = 20
 
@@ -122,7 +123,7 @@ METHODS = {
         *("discontinuity(0, above)", "running = x; outcome = y"),
         *(
             "effect_at_cutoff(polynomial = 2) given continuity",
-            fitted("y ~ (x > 0) * (x + I(x^2))"),
+            fitted("y ~ (x > 0) * poly(x, 2)"),
         ),
     ),
     "weighting": (

@@ -19,7 +19,7 @@ estimand difference_in_means {
 }
 
 # The least squares slope of the predictor, with any pretest and covariates held fixed.
-estimand slope(standardized: flag = false) {
+estimand slope(standardized:flag = false) {
   with of_predictor, group_errors
   analysis groups.slope(standardized, errors)
 }
@@ -32,7 +32,7 @@ estimand partial_correlation {
 
 # The slope on the predictor's true score, from its `reliability` or from the role `retest`.
 # `covariate_reliability` has one figure for each of the `covariates`, in their order.
-estimand corrected_slope(reliability: optional(share), covariate_reliability: optional(list(share))) {
+estimand corrected_slope(reliability:optional(share), covariate_reliability:optional(list(share))) {
   with description, group_errors
   requires has_roles("predictor"), one_reliability(reliability)
   requires one_for_each_covariate(covariate_reliability) when covariate_reliability
@@ -40,7 +40,7 @@ estimand corrected_slope(reliability: optional(share), covariate_reliability: op
 }
 
 # The height of the line of outcome on predictor `at` one value, with the Working-Hotelling band.
-estimand fitted_line(at: score) {
+estimand fitted_line(at:score) {
   with description, group_errors
   null none
   requires has_roles("predictor")
@@ -65,7 +65,7 @@ estimand contextual_slope {
 }
 
 # The mean of the slopes that the clusters have on their own.
-estimand groupwise_slope(confidence: confidence = 95%) {
+estimand groupwise_slope(confidence:confidence = 95%) {
   with of_predictor, group_analysis
   requires has_roles("cluster")
   analysis groups.groupwise(confidence)
@@ -75,11 +75,11 @@ estimand groupwise_slope(confidence: confidence = 95%) {
 # `centered` takes the predictor's cluster mean off it, `cluster_mean` adds that mean as a term, and
 # `cross_level` lets the slope depend on each term that is constant within clusters.
 estimand mixed_slope(
-  varying: one_of(intercepts, slopes) = intercepts,
-  centered: flag = false,
-  cluster_mean: flag = false,
-  cross_level: flag = false,
-  confidence: confidence = 95%
+  varying:one_of(intercepts, slopes) = intercepts,
+  centered:flag = false,
+  cluster_mean:flag = false,
+  cross_level:flag = false,
+  confidence:confidence = 95%
 ) {
   with of_predictor, group_analysis
   requires has_roles("cluster")
@@ -90,11 +90,11 @@ estimand mixed_slope(
 # likely, in odds, to be treated. An observational study is matched first. `pratt` ranks the pairs
 # with no difference before dropping them.
 estimand rosenbaum_bound(
-  gamma: positive = 1,
-  test: one_of(signed_rank, pratt, sign) = signed_rank,
-  alternative: one_of(greater, less) = greater,
-  adjust: one_of(nearest, optimal) = nearest,
-  distance: one_of(propensity, mahalanobis) = propensity
+  gamma:positive = 1,
+  test:one_of(signed_rank, pratt, sign) = signed_rank,
+  alternative:one_of(greater, less) = greater,
+  adjust:one_of(nearest, optimal) = nearest,
+  distance:one_of(propensity, mahalanobis) = propensity
 ) {
   with group_analysis
   quantity largest_p_value
@@ -108,7 +108,7 @@ estimand rosenbaum_bound(
 
 # The share of what is left unexplained, in both treatment and outcome, that a confounder would have
 # to explain to bring the regression's estimate to zero (Cinelli and Hazlett 2020).
-estimand robustness_value(confidence: confidence = 95%) {
+estimand robustness_value(confidence:confidence = 95%) {
   with group_analysis
   null none
   designs observational

@@ -48,7 +48,7 @@ design instrumental {
 
 # Those on the `treated` side of the `cutoff` were to be treated. A score on the cutoff is above it.
 # Declare what was really received as `exposure` or `group`, if that is known.
-design discontinuity(cutoff: score, treated: one_of(above, below)) {
+design discontinuity(cutoff:score, treated:one_of(above, below)) {
   with group_design
   roles running, outcome
   optional exposure, group, pretest, covariates, categories, unit, cluster
@@ -58,6 +58,7 @@ design discontinuity(cutoff: score, treated: one_of(above, below)) {
 design before_after {
   with group_design
   statements periods
+  needs groups, periods
   roles group, period, outcome
   optional covariates, categories, unit, cluster
 }
@@ -66,12 +67,13 @@ design before_after {
 design crossover {
   with group_design
   statements periods
+  needs groups
   roles unit, period, group, outcome
   optional cluster
 }
 
 # A column, and those with an arrow into it: `regress(reading, on = [tutored, practice])`.
-equation regress(outcome: column, on: list(column))
+equation regress(outcome:column, on:list(column))
 
 # Apart from the columns adjusted for, nothing affects both who is treated and the outcome.
 claim ignorability

@@ -5,12 +5,11 @@ options group_analysis {
   let estimated = groups.answer(studies, chosen("analysis"))
   let adjustable = has(study, "pretest", "covariates", "categories")
   truth groups.truth(studies, chosen("analysis"))
-  requires has_labels()
 }
 
-# Errors are robust (`hc2`) by default, and clustered by any `cluster`, or else by a `unit` that repeats.
+# Errors are robust by default, and clustered by any `cluster`, or else by a `unit` that repeats.
 options group_errors(
-  se: one_of(hc2, hc0, hc1, hc3, classical) = hc2, confidence: confidence = 95%
+  se:one_of(hc2, hc0, hc1, hc3, classical) = hc2, confidence:confidence = 95%
 ) {
   with group_analysis
   let errors = [se, confidence]
@@ -20,19 +19,19 @@ options group_errors(
 # covariates are adjusted for by `ancova`. With an `exposure`, it is the effect of receiving
 # treatment, which has only bounds; they need the `min` and `max` of an outcome other than 0 or 1.
 estimand average_effect(
-  adjust: optional(
+  adjust:optional(
     one_of(
       none, gain, ancova, reliability_corrected, validity_corrected, belson, weighting, subclasses,
       nearest, optimal
     )
   ),
-  among: one_of(everyone, treated) = everyone,
-  reliability: optional(share),
-  corrected_in: one_of(within_group, total_sample) = within_group,
-  subclasses: count = 5,
-  distance: one_of(propensity, mahalanobis) = propensity,
-  min: optional(score),
-  max: optional(score)
+  among:one_of(everyone, treated) = everyone,
+  reliability:optional(share),
+  corrected_in:one_of(within_group, total_sample) = within_group,
+  subclasses:count = 5,
+  distance:one_of(propensity, mahalanobis) = propensity,
+  min:optional(score),
+  max:optional(score)
 ) {
   with group_errors, reporting
   designs randomized, observational, matched_pairs, instrumental, before_after, crossover
@@ -56,7 +55,9 @@ estimand average_effect(
   analysis groups.balanced(balancing, confidence) when two_groups and by_propensity
   analysis groups.pairs(confidence) when design == matched_pairs
   analysis groups.changes(adjustment, errors) when design == before_after
-  analysis groups.balanced_changes(balancing, confidence) when design == before_after and by_propensity
+  analysis groups.balanced_changes(
+    balancing, confidence
+  ) when design == before_after and by_propensity
   analysis groups.crossover(errors) when design == crossover
   analysis groups.bounds(true, [min, max], errors) when chose_exposure
   point estimated when design == randomized and two_groups
@@ -71,7 +72,7 @@ estimand average_effect(
 
 # Hedges' g, from rows or from reported summaries. It pools with `bc_smd`. With `adjust = ancova`,
 # the default of an observational study, the difference is adjusted and the SD is not.
-estimand standardized_difference(adjust: optional(one_of(none, ancova))) {
+estimand standardized_difference(adjust:optional(one_of(none, ancova))) {
   with group_errors, reporting
   metric standardized_mean_difference
   level "study"
@@ -98,8 +99,8 @@ options non_parallel_lines {
 # The effect `at` one value of the moderator or pretest, or else `at_the` point named, with the
 # Johnson-Neyman boundaries and a simultaneous band.
 estimand conditional_effect(
-  at: optional(score),
-  at_the: one_of(overall_mean, treated_mean, center_of_accuracy) = overall_mean
+  at:optional(score),
+  at_the:one_of(overall_mean, treated_mean, center_of_accuracy) = overall_mean
 ) {
   with non_parallel_lines
   analysis groups.conditional(if(at == none, at_the, at), errors)
@@ -114,7 +115,7 @@ estimand moderation {
 # The part of the effect that passes through the mediator. The interval is a percentile bootstrap,
 # or the delta method's, which draws nothing.
 estimand indirect_effect(
-  interval: one_of(bootstrap, delta) = bootstrap, resamples: draws = 2_000, seed: whole = 1
+  interval:one_of(bootstrap, delta) = bootstrap, resamples:draws = 2_000, seed:whole = 1
 ) {
   with group_errors
   designs randomized, observational
@@ -125,7 +126,7 @@ estimand indirect_effect(
 
 # The total effect on the outcome in a recursive path model, route by route, with Wright's parts of
 # the correlation. The `cause` is by default the group, or else the predictor.
-estimand path_effect(equations: list(equation), cause: optional(column), standardized: flag = false) {
+estimand path_effect(equations:list(equation), cause:optional(column), standardized:flag = false) {
   with group_errors
   designs randomized, observational
   requires has_roles("outcome"), one_equation_each(equations)
@@ -175,7 +176,7 @@ estimand complier_effect {
 
 # The effect of a unit of exposure in a trial that only encouraged it. `direct_effect` is what being
 # encouraged adds by itself, which `exclusion` says is nothing.
-estimand encouragement_effect(direct_effect: optional(score)) {
+estimand encouragement_effect(direct_effect:optional(score)) {
   with with_exposure
   analysis groups.encouragement(either(direct_effect, 0), errors)
   point estimated when direct_effect == none given exclusion, constant_effect
@@ -202,11 +203,11 @@ estimand simultaneous_effect {
 # The effect for those at the cutoff: local linear with a robust bias-corrected interval, or with
 # `polynomial` a global fit of that order. If anyone broke the rule, it needs `monotonicity` too.
 estimand effect_at_cutoff(
-  bandwidth: optional(positive),
-  kernel: one_of(triangular, uniform) = triangular,
-  polynomial: optional(count),
-  separate_curves: flag = true,
-  se: one_of(hc2, hc0, hc1, hc3, nn, classical) = hc2
+  bandwidth:optional(positive),
+  kernel:one_of(triangular, uniform) = triangular,
+  polynomial:optional(count),
+  separate_curves:flag = true,
+  se:one_of(hc2, hc0, hc1, hc3, nn, classical) = hc2
 ) {
   with group_errors, reporting
   designs discontinuity

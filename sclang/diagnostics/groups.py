@@ -12,6 +12,10 @@ _INSTEAD = {
 }
 
 
+def _as_clause(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:].removesuffix(".")
+
+
 def not_identified(
     span: Span,
     estimand: str,
@@ -21,9 +25,10 @@ def not_identified(
 ) -> Diagnostic:
     """Each route lists the claims that it lacks."""
     fewest = min(routes, key=len)
-    choices = ", or ".join(f"`given {', '.join(lacking)}`" for lacking in routes)
-    lines = [f"if you can defend {'it' if len(meanings) == 1 else 'them'}, add {choices}:"]
-    lines += [f"- `{claim}`: {meaning}" for claim, meaning in meanings.items()]
+    choices = ", or ".join(map(code_list, routes))
+    pronoun = "it" if len(meanings) == 1 else "them"
+    lines = [f"if you can defend {pronoun}, state {choices} after `given`:"]
+    lines += [f"- `{claim}`: {_as_clause(meaning)}" for claim, meaning in meanings.items()]
     return error(
         "not-identified",
         span,
@@ -50,7 +55,7 @@ def needs_role(span: Span, estimand: str, roles: Sequence[str], meaning: str) ->
         "missing-role",
         span,
         f"`{estimand}`, as written, needs the role {code_list(roles, 'or')}",
-        f"add `{roles[0]} = ...` to `data`. {meaning.removesuffix('.')}",
+        f"add `{roles[0]} = ...` to `data`: {_as_clause(meaning)}",
     )
 
 

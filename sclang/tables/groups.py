@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sclang import ir
-from sclang.diagnostics import Diagnostic, Log, SpecError, groups
-from sclang.identification.requirements.groups import undeclared_labels
+from sclang.diagnostics import Diagnostic, Log, SpecError, groups, names
 from sclang.ir.spelling import spell
+from sclang.syntax.explaining import EXAMPLES
 from sclang.tables import expressions, group_layouts
 from sclang.tables.covariates import Covariate, read_covariate
 from sclang.tables.labels import BLANK, Labels, read_filled_labels, read_labels
@@ -81,8 +81,9 @@ def taken(variables: Variables, rows: NDArray[Any]) -> Variables:
 
 def bind(table: Table, study: ir.Study) -> GroupData:
     assert study.data is not None
-    if mistakes := list(undeclared_labels(study)):
-        raise SpecError(*mistakes)
+    if study.has("group") and not study.groups:
+        span, example = study.role("group").span, EXAMPLES["groups"]
+        raise SpecError(names.missing_statement(span, "the role `group`", "groups", example))
     table, variables = _read_sides(table, study)
     log = Log()
     for role in study.data.roles:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from sclang import ir
 from sclang.diagnostics import Diagnostic, groups, names, values
 from sclang.identification.requirements import Asker
-from sclang.syntax.explaining import EXAMPLES
 from sclang.vocabulary import library
 
 _BY_PRETEST = ("gain", "reliability_corrected", "validity_corrected", "belson")
@@ -30,20 +29,6 @@ def has_roles(asker: Asker, *wanted: str | tuple[str, ...]) -> Iterator[Diagnost
         if not any(map(asker.study.has, roles)):
             meaning = library.sources()["role", roles[0]].doc
             yield groups.needs_role(asker.span, asker.estimand, roles, meaning)
-
-
-def has_labels(asker: Asker) -> Iterator[Diagnostic]:
-    yield from undeclared_labels(asker.study)
-
-
-def undeclared_labels(study: ir.Study) -> Iterator[Diagnostic]:
-    """Which label is treated, or later, is never guessed."""
-    assert study.design is not None
-    lacking = ["group"] * (study.has("group") and not study.groups)
-    lacking += ["period"] * (study.design.name == "before_after" and not study.periods)
-    for role in lacking:
-        span, keyword = study.role(role).span, f"{role}s"
-        yield names.missing_statement(span, f"the role `{role}`", keyword, EXAMPLES[keyword])
 
 
 def suits_design(asker: Asker, adjust: str, among: str) -> Iterator[Diagnostic]:
@@ -71,6 +56,9 @@ def suits_design(asker: Asker, adjust: str, among: str) -> Iterator[Diagnostic]:
 
 
 def suits_summaries(asker: Asker, se: str) -> Iterator[Diagnostic]:
+    for role in filter(asker.study.has, ("cluster", "unit")):
+        remedy = "give each person's outcome, from which clustered errors can be had"
+        yield names.misplaced(asker.study.role(role).span, role, "with reported figures", remedy)
     if se not in ("hc2", "classical"):
         situation = "with reported figures"
         yield groups.unsuited(asker.span, f"se = {se}", situation, ["hc2", "classical"])

@@ -22,12 +22,13 @@ MOST_PROBED = 50
 
 
 def local_jump(design: ir.Call, bandwidth: float | None, kernel: Any, errors: Errors) -> Analysis:
-    return _jump(design, partial(local_linear, bandwidth=bandwidth, kernel=kernel), errors)
+    estimator = partial(local_linear, bandwidth=bandwidth, kernel=kernel)
+    return _jump(design, estimator, (2, True), errors)
 
 
 def global_jump(design: ir.Call, order: float, separate_curves: bool, errors: Errors) -> Analysis:
     estimator = partial(global_polynomial, order=int(order), separate_curves=separate_curves)
-    return _jump(design, estimator, errors)
+    return _jump(design, estimator, (int(order), separate_curves), errors)
 
 
 def sharp_only(analysis: Analysis) -> Analysis:
@@ -42,7 +43,10 @@ def sharp_only(analysis: Analysis) -> Analysis:
     return analysis._replace(fit=fit)
 
 
-def _jump(design: ir.Call, estimator: Callable[..., GroupFit], errors: Errors) -> Analysis:
+def _jump(
+    design: ir.Call, estimator: Callable[..., GroupFit], curve: tuple[int, bool], errors: Errors
+) -> Analysis:
+    """A simulation redraws from a `curve` of that order, which may be separate on the two sides."""
     place, side = design.get("cutoff"), design.get("treated")
 
     def jump_in(frame: Frame, name: str, received: str | None = None) -> GroupFit:
@@ -67,11 +71,14 @@ def _jump(design: ir.Call, estimator: Callable[..., GroupFit], errors: Errors) -
         return ((frame.values("running") >= place) == (side == "above")).astype(float)
 
     def model(frame: Frame) -> Columns:
-        """A parabola on each side; the two meet at the cutoff but for the effect."""
+        (order, separate), name = curve, frame.name("running")
         offset = frame.values("running") - place
-        sides = {"below": offset.clip(max=0), "above": offset.clip(min=0)}
-        name = frame.name("running")
-        return {f"{name}^{k} {own}": part**k for own, part in sides.items() for k in (1, 2)}
+        sides = {" below": offset.clip(max=0), " above": offset.clip(min=0)}
+        return {
+            f"{name}^{power}{own}": part**power
+            for own, part in (sides if separate else {"": offset}).items()
+            for power in range(1, order + 1)
+        }
 
     return Analysis(fit, ("outcome", "running", RECEIVED), cause, model=model)
 

@@ -80,9 +80,10 @@ class Population:
         means, residuals = frame.values(self._role), np.zeros(1)
         if analysis.model and analysis.cause:
             cause = analysis.cause(frame)
-            fit = least_squares(means, {"(effect)": cause, **analysis.model(frame)})
+            untreated = means - self._value(frame) * cause
+            fit = least_squares(untreated, analysis.model(frame))
             residuals = fit.residuals * np.sqrt(len(means) / fit.residual_df)
-            means = means - fit.residuals + (self.true_value - fit["(effect)"]) * cause
+            means = untreated - fit.residuals + self.true_value * cause
         elif self._resamples.effect is not None:
             means = self._shifted(self._resamples.effect)
         return self._spread(means), self._spread(residuals)

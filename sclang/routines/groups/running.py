@@ -17,9 +17,8 @@ from sclang.routines.findings import Answer, Figure, Findings, Notes, Origin, fi
 from sclang.routines.groups.analyses import Analysis
 from sclang.routines.groups.frames import ADJUSTERS, Frame
 from sclang.routines.groups.populations import Population, Resamples
-from sclang.tables.covariates import Covariate
+from sclang.tables.covariates import Covariate, read_covariate
 from sclang.tables.groups import GroupData
-from sclang.tables.numbers import read_numbers
 
 T = TypeVar("T")
 
@@ -69,9 +68,9 @@ def _attempt(data: GroupData, analysis: Analysis, work: Callable[[Frame], T]) ->
     """Turns an estimator's reason into a refusal, which tells of any rows that were left out."""
     lost: Notes = ()
     variables = dict(data.variables)
-    if analysis.columns:
-        variables["columns"] = _further(data, analysis)
     try:
+        if analysis.columns:
+            variables["columns"] = _further(data, analysis)
         frame = Frame(data.study, variables, (*analysis.roles, "columns"))
         lost = frame.left_out(data.table)
         if not frame.kept.any():
@@ -89,8 +88,13 @@ def _further(data: GroupData, analysis: Analysis) -> tuple[Covariate, ...]:
     coded = {label_key(own.name): own for role in roles for own in data.variables.get(role, ())}
 
     def read(column: ir.Column) -> Covariate:
-        known = coded.get(label_key(column.name))
-        return known or Covariate(column.name, read_numbers(data.table, column), [])
+        found = coded.get(label_key(column.name)) or read_covariate(data.table, column, False)
+        if found.labels:
+            raise GroupError(
+                f"`{column.name}` holds labels, but an arrow needs numbers at both ends. Code it "
+                "as 0 and 1, or give it the role `group`."
+            )
+        return found
 
     taken = {
         label_key(data.variables[role][0].name) for role in analysis.roles if isinstance(role, str)

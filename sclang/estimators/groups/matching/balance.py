@@ -119,6 +119,7 @@ def _overlap(
         figures["rows", arm] = figure(len(own))
         figures["effective_rows", arm] = figure(effective)
         figures["outside_overlap", arm] = figure(outside)
+        figures["mean_propensity", arm] = figure(carried @ own / carried.sum())
         figures["lowest_propensity", arm] = figure(own.min())
         figures["highest_propensity", arm] = figure(own.max())
         if outside > _OUTSIDE * len(own) and (arm == "treated" or among == "everyone"):
