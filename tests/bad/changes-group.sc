@@ -1,0 +1,7 @@
+study s {
+  design before_after
+  data "data/groups_trial.csv" { group = arm; outcome = score; unit = pupil; period = term }
+  groups { control = "control"; treatment = "tutored" }
+  periods { before = "autumn"; after = "spring" }
+  estimate e = average_effect(among = treated) given parallel_trends
+}

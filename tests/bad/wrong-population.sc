@@ -1,0 +1,7 @@
+study s {
+  design before_after
+  data "data/groups_trial.csv" { group = arm; outcome = score; period = term }
+  groups { control = "control"; treatment = "tutored" }
+  periods { before = "autumn"; after = "spring" }
+  estimate e = average_effect() given parallel_trends
+}
