@@ -46,10 +46,19 @@ STATEMENTS = {
     "given": "The `assume` blocks or bare claims that a result may rest on.",
     "over": "Repeats a result for each value of an argument, constant, time, model or `given`.",
 }
+# The kind of word that follows a keyword.
+KINDS_AFTER = {
+    "design": "design",
+    "recording": "recording",
+    "assignment": "scheme",
+    "errors": "errors",
+}
 _DESCRIPTIONS = {
     "flag": "`true` or `false`",
     "result": "a result's name, or an estimand",
     "label": "a label in quotes, or a number",
+    "priced_terms": "a sum of numbers and of terms such as `rater:day`, each times a number",
+    "count_to_choose": "the name of a count, with any limit after `<=`",
 }
 
 
@@ -86,6 +95,8 @@ def entries(name: str) -> list[Entry]:
     if name in STATEMENTS:
         shared = library.word("options", name) if library.declares("options", name) else None
         facts = tuple(_arguments(shared)) if shared else ()
+        if choices := library.names(KINDS_AFTER.get(name, "")):
+            facts += (("Choices", code_list(choices, "or", most=30)),)
         doc = STATEMENTS[name] + (f" {library.sources()['options', name].doc}" if facts else "")
         found.append(Entry("statement", name, doc, EXAMPLES[name], facts))
     found += [
@@ -126,6 +137,7 @@ def describe_parameter(parameter: tree.Parameter) -> str:
     elif type_.choices:
         text = code_list(type_.choices, "or")
     text += ", or a list of them" * type_.list + ", or a column" * type_.per_series
+    text += ", or a result" * type_.or_result
     text += ", or `?` to solve for it" * type_.solvable
     if parameter.default is None:
         return f"{text} ({'optional' if type_.optional else 'required'})"

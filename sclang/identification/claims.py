@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import product
+from math import expm1
 from typing import Any, NamedTuple
 
 from sclang import ir
@@ -19,6 +20,7 @@ class Need(NamedTuple):
     example: str
     met_by: tuple[ir.Claim, ...]
     binds: tuple[tuple[str, Any], ...] = ()
+    optional: bool = False
 
 
 def describe(claim: ir.Claim) -> str:
@@ -30,12 +32,27 @@ def describe(claim: ir.Claim) -> str:
 
 
 def require_consistent(found: Sequence[ir.Claim]) -> None:
+    found = [claim for claim in found if not isinstance(claim.limit, ir.Sum)]
     floors = [claim for claim in found if claim.relation == ">="]
     ceilings = [claim for claim in found if claim.relation == "<="]
     for first, second in product(floors + ceilings, ceilings):
         if _contradict(first, second):
             later = max(first, second, key=lambda claim: claim.span.line or 0)
             raise SpecError(claims.contradiction(later.span, describe(first), describe(second)))
+    for shape in (claim for claim in found if claim.subject.name == "exponential"):
+        for share, mean in product(floors + ceilings, repeat=2):
+            if _not_exponential(shape.subject.get("period"), share, mean):
+                named = describe(share), describe(mean), describe(shape)
+                raise SpecError(claims.contradiction(shape.span, *named))
+
+
+def _not_exponential(period: str, share: ir.Claim, mean: ir.Claim) -> bool:
+    """Exponential periods with mean m are shorter than t with chance 1 - exp(-t / m)."""
+    if share.subject.get("period") != period or mean.subject.name != f"mean_{period}":
+        return False
+    implied = -expm1(-share.subject.get("below") / _limit(mean)) if _limit(mean) else 1.0
+    beyond = implied > _limit(share) if mean.relation == "<=" else implied < _limit(share)
+    return share.relation == mean.relation and beyond
 
 
 def _contradict(claim: ir.Claim, ceiling: ir.Claim) -> bool:
@@ -65,6 +82,10 @@ def need(pattern: tree.Expression, given: Sequence[ir.Claim], evaluation: Evalua
                 return Need(example, ())
             tightest = (max if relation == ">=" else min)(found, key=_limit)
             return Need(example, (tightest,), ((name.text, tightest.limit),))
+        case tree.Call(name=tree.Name(text="any")):
+            (subject,) = evaluation.arguments(pattern)
+            met_by = tuple(claim for claim in given if claim.subject.name == subject)
+            return Need(f"{subject}(...) == ...", met_by, optional=True)
         case tree.Call():
             example = f"{pattern.name.text}({', '.join(evaluation.arguments(pattern))})"
         case _:
@@ -81,7 +102,8 @@ def _short_periods(name: str, period: str, length: object, given: Sequence[ir.Cl
     example = f"P({period} < ... s) <= ...%"
     if isinstance(length, float):
         example = f"P({period} < {length:g} s) <= ...%"
-        found = sorted((c for c in found if c.subject.get("below") >= length), key=_limit)[:1]
+        least = length * (1 - 1e-9)  # Minutes may not convert exactly.
+        found = sorted((c for c in found if c.subject.get("below") >= least), key=_limit)[:1]
     limits = tuple((claim.subject.get("below"), claim.limit) for claim in found)
     return Need(example, tuple(found), ((name, limits),))
 
