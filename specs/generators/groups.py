@@ -2,22 +2,24 @@
 
 import csv
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 
-def save(name, **columns):
+def save(name: str, **columns: Any) -> None:
     path = Path(__file__).parents[1] / f"{name}_simulated.csv"
     with path.open("w", newline="", encoding="utf-8") as file:
         rows = zip(*columns.values(), strict=True)
         csv.writer(file, lineterminator="\n").writerows([list(columns), *rows])
 
 
-def whole(values):
+def whole(values: Any) -> Any:
     return np.rint(values).astype(int)
 
 
-def lords_paradox(rng, n=200):
+def lords_paradox(rng: Generator, n: int = 200) -> None:
     """The programme adds 3 points, and its pupils start 12 behind. Tests have reliability 0.6."""
     enrolled = np.arange(n) % 2
     ability = rng.normal(100 - 12 * enrolled, 60**0.5)
@@ -30,7 +32,7 @@ def lords_paradox(rng, n=200):
     )
 
 
-def tutoring(rng, n=160):
+def tutoring(rng: Generator, n: int = 160) -> None:
     """Attending adds 8 points, half through practice. Weaker pupils tend to stay away."""
     offered, ability = rng.permutation(n) % 2, rng.normal(size=n)
     attended = offered * (ability + rng.normal(size=n) > -1)
@@ -49,13 +51,13 @@ def tutoring(rng, n=160):
     )
 
 
-def screening(rng, n=600):
+def screening(rng: Generator, n: int = 600) -> None:
     """Those who score below 40 get support, which adds 6 points."""
     score = rng.normal(45, 12, n).round(1)
     save("screening", score=score, later=whole(rng.normal(20 + 0.7 * score + 6 * (score < 40), 5)))
 
 
-def attendance(rng, schools=40, years=4):
+def attendance(rng: Generator, schools: int = 40, years: int = 4) -> None:
     """Mentoring, begun in the third year, adds 2 points to the attendance rate."""
     school, year = np.divmod(np.arange(schools * years), years)
     mentored, size = school < 14, rng.normal(400, 80, schools)[school]
@@ -70,13 +72,13 @@ def attendance(rng, schools=40, years=4):
     )
 
 
-def trials(rng, sizes=(18, 25, 40, 32)):
+def trials(rng: Generator, sizes: tuple[int, ...] = (18, 25, 40, 32)) -> None:
     """The summaries that four trials might report of an effect of about 0.8 SD."""
     arms = {
         prefix: [rng.normal(50 + gain, 10, size) for size in sizes]
         for prefix, gain in (("", 8), ("control_", 0))
     }
-    columns = {"trial": [f"Trial {letter}" for letter in "ABCD"]}
+    columns: dict[str, Any] = {"trial": [f"Trial {letter}" for letter in "ABCD"]}
     for prefix, samples in arms.items():
         columns[f"{prefix}mean"] = [own.mean().round(1) for own in samples]
         columns[f"{prefix}sd"] = [own.std(ddof=1).round(1) for own in samples]
@@ -84,5 +86,9 @@ def trials(rng, sizes=(18, 25, 40, 32)):
     save("trials", **columns)
 
 
-for seed, make in enumerate((lords_paradox, tutoring, screening, attendance, trials), start=1):
-    make(np.random.default_rng(seed))
+if __name__ == "__main__":
+    lords_paradox(np.random.default_rng(1))
+    tutoring(np.random.default_rng(2))
+    screening(np.random.default_rng(3))
+    attendance(np.random.default_rng(4))
+    trials(np.random.default_rng(5))
