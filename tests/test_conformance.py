@@ -10,7 +10,14 @@ import pytest
 from tests.running import ROOT
 from tests.shared import SHARED, needs_shared
 
-FOLDERS = ["design_comparable", "measurement_comparable", "power", "as_saved", "reliability"]
+FOLDERS = [
+    "design_comparable",
+    "measurement_comparable",
+    "power",
+    "as_saved",
+    "reliability",
+    "group_designs",
+]
 
 
 @needs_shared

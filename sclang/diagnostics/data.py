@@ -113,10 +113,12 @@ def absent_label(span: Span, place: Place, label: str, found: Sequence[str]) -> 
 
 def unlisted_labels(span: Span, place: Place, labels: Sequence[str], keyword: str) -> Diagnostic:
     remedy = f"add a line for each to `{keyword}`, or leave their rows out with `where`"
-    if keyword == "phases":
+    sides = {"phases": "`baseline`", "groups": "`control`", "periods": "`before` or `after`"}
+    if keyword in sides:
         listed = ", ".join(map(quoted, labels[:12]))
         listed = listed if len(labels) == 1 else f"[{listed}]"
-        remedy = f"add to `baseline` or `treatment`, or set aside with `ignore = {listed}`"
+        either = sides[keyword] + " or `treatment`" * (keyword != "periods")
+        remedy = f"add to {either}, or set aside with `ignore = {listed}`"
     return error(
         "unlisted-label",
         span,

@@ -7,6 +7,7 @@ from sclang import ir
 from sclang.diagnostics import Log, SpecError, claims, models, names
 from sclang.identification.claims import Need, describe, need
 from sclang.identification.requirements import Asker, requirement
+from sclang.identification.requirements.groups import unidentified
 from sclang.identification.rules import Evaluation, Invocation
 from sclang.identification.sources import Source, reading
 from sclang.syntax import tree
@@ -243,6 +244,9 @@ def _not_identified(
     routes = [("a point estimate", route.lacking) for route in points]
     least = [r for r in bounds if not any(other.wants < r.wants for other in bounds)]
     routes += [("bounds", route.lacking) for route in least]
+    design = asker.study.design
+    if design and "groups" in library.word("design", design.name).words("statements"):
+        return SpecError(unidentified(asker, [lacking for _, lacking in routes]))
     if routes:
         return SpecError(claims.not_identified(asker.span, asker.estimand, recording, routes))
     hint = evaluation.last("hint")

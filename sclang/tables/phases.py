@@ -26,12 +26,14 @@ class Phases(NamedTuple):
         return Phases(self.treated[rows], self.condition[rows], self.labels)
 
 
-def read_phases(table: Table, study: ir.Study) -> tuple[Table, Phases]:
-    """The rows that are not ignored, and their phases."""
-    column, span = study.role("phase").value, study.phases[0].span
+def read_phases(table: Table, study: ir.Study, noun: str = "phase") -> tuple[Table, Phases]:
+    """The rows that are not ignored, and their phases; or likewise their groups or periods."""
+    keyword = f"{noun}s"
+    sides = getattr(study, keyword)
+    column, span = study.role(noun).value, sides[0].span
     assert isinstance(column, ir.Column)
-    labels = read_filled_labels(table, column, "phase")
-    groups = [ir.lookup(study.phases, binding.name).items for binding in study.phases]
+    labels = read_filled_labels(table, column, noun)
+    groups = [binding.value.items for binding in sides]
     absent = [[label for label in group if not labels.positions(label)] for group in groups]
     log = Log()
     for role in (BASELINE, TREATMENT):
@@ -39,9 +41,9 @@ def read_phases(table: Table, study: ir.Study) -> tuple[Table, Phases]:
             place = table.place(column=column)
             log.add(data.absent_label(span, place, label_text(absent[role][0]), labels.names))
     log.raise_if_failed()
-    roles = listed_groups(table, column, labels, groups, "phases", span)
+    roles = listed_groups(table, column, labels, groups, keyword, span)
     if unseen := [show_label(label) for group in absent for label in group]:
-        table.note(f"`phases` lists {listing(unseen)}, which the data do not have.")
+        table.note(f"`{keyword}` lists {listing(unseen)}, which the data do not have.")
     phases = Phases(roles == TREATMENT, labels.codes, labels.names)
     if not (ignored := roles == IGNORED).any():
         return table, phases

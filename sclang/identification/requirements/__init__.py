@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sclang import ir
 from sclang.diagnostics import Diagnostic, Span
 
-_MODULES = ("studies", "models", "pooling", "simulation", "reliability", "trials")
+_MODULES = ("studies", "models", "pooling", "simulation", "reliability", "trials", "groups")
 
 
 class Asker(NamedTuple):

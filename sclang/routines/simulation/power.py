@@ -153,14 +153,17 @@ def _solved(at: Callable[[float], Answer], target: float, blueprint: Blueprint) 
     assert unknown is not None
     name, short = unknown.name, None
     value = se = np.nan
+    is_group = study.data and not study.phases
     if isinstance(unknown, ir.Binding):
         assert study.schedule is not None
         least = smallest_schedule(study.schedule, name)
-        value = solving.fewest(name, power, target, least)
+        most = solving.MOST_PEOPLE if is_group else solving.LARGEST_COUNT
+        value = solving.fewest(name, power, target, least, most)
         short = tried(value - 1.0) if value > least else None
     else:
         sign = -1 if study.improvement == "decrease" else 1
-        value, slope = solving.smallest(name, power, target, sign * _typical_size(blueprint))
+        size = _three_errors(tried(0.0)) if is_group else _typical_size(blueprint)
+        value, slope = solving.smallest(name, power, target, sign * size)
         se = float(np.nan_to_num(tried(value).estimate.se).item()) / slope  # type: ignore[arg-type]
     reached = tried(float(value))
     (unit,) = reached.units
@@ -178,6 +181,11 @@ def _solved(at: Callable[[float], Answer], target: float, blueprint: Blueprint) 
         method=f"`{name}` solved for {100 * target:g}% power; {reached.method}",
         support=support,
     )
+
+
+def _three_errors(null: Findings) -> float:
+    """A group design's `effect` is on the result's own scale, which only its scatter shows."""
+    return 3 * (next((own.value for own in null.support() if own.quantity == "rmse"), None) or 1)
 
 
 def _typical_size(blueprint: Blueprint) -> float:

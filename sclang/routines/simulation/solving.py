@@ -8,21 +8,22 @@ from collections.abc import Callable
 from sclang.diagnostics import SpecError, simulation
 
 LARGEST_COUNT = 512
+MOST_PEOPLE = 65_536  # in a group design
 MOST_DOUBLINGS = 10
 HALVINGS = 8
 
 Power = Callable[[float], float]
 
 
-def fewest(name: str, power: Power, target: float, least: int) -> int:
+def fewest(name: str, power: Power, target: float, least: int, most: int = LARGEST_COUNT) -> int:
     """The number of cases or sessions that reaches the target when one fewer does not."""
     too_few, enough = least - 1, least
     while power(float(enough)) < target:
-        if enough >= LARGEST_COUNT:
+        if enough >= most:
             raise SpecError(
                 simulation.unreachable_power(name, enough, target, power(float(enough)))
             )
-        too_few, enough = enough, min(2 * enough, LARGEST_COUNT)
+        too_few, enough = enough, min(2 * enough, most)
     while enough - too_few > 1:
         middle = (enough + too_few) // 2
         too_few, enough = (too_few, middle) if power(float(middle)) >= target else (middle, enough)
