@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from sclang.accounts import Account
 from sclang.diagnostics import Diagnostic
 from sclang.diagnostics.phrases import counted, suggestion
-from sclang.report import data_formats, text
+from sclang.report import accounts, data_formats, text
 from sclang.rows import NUMBERS, Row
 
 
@@ -48,13 +49,19 @@ class Result:
 class Results(Mapping[str, Result]):
     """Every row of a run. As a mapping it gives each result by its name, such as `"study.g"`.
 
-    `calls` show how each result was written in the spec.
+    `calls` show how each result was written in the spec. `accounts` say what became of the rows of
+    each study's data; a study has several only if a sweep changes which rows are used.
     """
 
     def __init__(
-        self, rows: Sequence[Row], diagnostics: Sequence[Diagnostic], calls: Mapping[str, str]
+        self,
+        rows: Sequence[Row],
+        diagnostics: Sequence[Diagnostic],
+        calls: Mapping[str, str],
+        accounts: Sequence[Account] = (),
     ) -> None:
         self.rows, self.diagnostics, self.calls = tuple(rows), tuple(diagnostics), calls
+        self.accounts = tuple(accounts)
 
     @property
     def failed(self) -> bool:
@@ -62,10 +69,16 @@ class Results(Mapping[str, Result]):
 
     def to_text(self, details: bool = False) -> str:
         """Tables to read. `details` adds the supporting rows of single cases and sweep points."""
-        return text.render(self.rows, self.calls, details)
+        shown = {note for row in self.rows if row.primary for note in row.notes}
+        parts = text.render(self.rows, self.calls, details), accounts.render(self.accounts, shown)
+        return "\n".join(filter(None, parts))
+
+    def account_text(self) -> str:
+        """The account of rows alone, to keep beside `to_csv`."""
+        return accounts.render(self.accounts)
 
     def to_json(self) -> str:
-        return data_formats.to_json(self.rows, self.diagnostics)
+        return data_formats.to_json(self.rows, self.diagnostics, self.accounts)
 
     def to_csv(self) -> str:
         return data_formats.to_csv(self.rows)

@@ -20,7 +20,28 @@ def unreadable(path: str, reason: str) -> Diagnostic:
         "unreadable-data",
         NOWHERE,
         f"cannot read {path}: {reason}",
-        "a path starts from the folder of the spec, and the file must be saved as CSV or TSV",
+        "a path starts from the folder of the spec; the file must be CSV, TSV, Excel, ODS, SPSS, "
+        "Stata or R data, with the usual ending to its name",
+        Place(path),
+    )
+
+
+def too_large(path: str, what: str, limit: str) -> Diagnostic:
+    return error(
+        "data-too-large",
+        NOWHERE,
+        f"{path} has more {what} than the limit of {limit}",
+        "delete stray cells, and rows, columns and sheets that are not needed, or split the file",
+        Place(path),
+    )
+
+
+def needs_extra(path: str, package: str) -> Diagnostic:
+    return error(
+        "unreadable-data",
+        NOWHERE,
+        f"reading {path} needs the package {package}, which is not installed",
+        'run `pip install "sclang[formats]"`, or save the data as CSV',
         Place(path),
     )
 
@@ -111,7 +132,9 @@ def absent_label(span: Span, place: Place, label: str, found: Sequence[str]) -> 
     )
 
 
-def unlisted_labels(span: Span, place: Place, labels: Sequence[str], keyword: str) -> Diagnostic:
+def unlisted_labels(
+    span: Span, place: Place, labels: Sequence[str], keyword: str, rows: int
+) -> Diagnostic:
     remedy = f"add a line for each to `{keyword}`, or leave their rows out with `where`"
     if keyword == "phases":
         listed = ", ".join(map(quoted, labels[:12]))
@@ -120,8 +143,7 @@ def unlisted_labels(span: Span, place: Place, labels: Sequence[str], keyword: st
     return error(
         "unlisted-label",
         span,
-        f"`{keyword}` does not list {quoted_list(labels)}, "
-        f"found in {counted(len(place.rows), 'row')}",
+        f"`{keyword}` does not list {quoted_list(labels)}, found in {counted(rows, 'row')}",
         remedy,
         place,
     )

@@ -7,6 +7,7 @@ from io import StringIO
 from math import inf
 from typing import Any
 
+from sclang.accounts import Account
 from sclang.diagnostics import Diagnostic
 from sclang.rows import Row
 
@@ -16,12 +17,15 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _AT = Row._fields.index("at")
 
 
-def to_json(rows: Sequence[Row], diagnostics: Sequence[Diagnostic]) -> str:
+def to_json(
+    rows: Sequence[Row], diagnostics: Sequence[Diagnostic], accounts: Sequence[Account]
+) -> str:
     """One row to a line. JSON has no infinity, so an infinite limit is null; its row has a note."""
     encode = json.JSONEncoder(allow_nan=False).encode
     sections = {
         "rows": [encode(_finite(row)._asdict()) for row in rows],
         "diagnostics": [encode(found.to_dict()) for found in diagnostics],
+        "accounts": [encode(_account(account)) for account in accounts],
     }
     separator = ",\n  "
     lists = [
@@ -68,6 +72,11 @@ def _csv(header: Sequence[str], cells: Iterable[Iterable[object]]) -> str:
         [header, *(map(_as_text, row) for row in cells)]
     )
     return text.getvalue()
+
+
+def _account(account: Account) -> dict[str, Any]:
+    reasons = [part._asdict() | {"place": part.place._asdict()} for part in account.reasons]
+    return account._asdict() | {"reasons": reasons}
 
 
 def _finite(row: Row) -> Row:

@@ -1,7 +1,6 @@
-"""Binds a table to a study, and divides it as estimands need."""
+"""Divides a study's data as estimands need."""
 
 from dataclasses import replace
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -9,19 +8,7 @@ import numpy as np
 from sclang import ir
 from sclang.diagnostics.refusals import Refusal
 from sclang.routines.findings import Each
-from sclang.tables.expressions import columns_in, wanted_rows
 from sclang.tables.observations import Observations
-from sclang.tables.table import Table
-from sclang.vocabulary import library
-
-
-def read(table: Table, study: ir.Study) -> Any:
-    assert study.data is not None
-    table = replace(table, notes=dict(table.notes))
-    table.require(columns_in(study))
-    owner = ("design", study.design.name) if study.design else ("options", "synthesis")
-    (binder,) = library.word(*owner).words("binds")
-    return import_module(f"sclang.tables.{binder}").bind(wanted_rows(table, study.data), study)
 
 
 def studies(observations: Observations) -> Each:

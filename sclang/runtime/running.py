@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from sclang import ir
+from sclang.accounts import Account
 from sclang.diagnostics import Diagnostic, Log, Span, data
 from sclang.diagnostics.refusals import Refusal
 from sclang.identification.results import Identifier, Point
@@ -15,11 +16,15 @@ from sclang.lowering.lower import Graph
 from sclang.lowering.plan import Output, Plan
 from sclang.routines.findings import Answer, Each, gather
 from sclang.rows import Row
-from sclang.runtime.machine import Machine
+from sclang.runtime.machine import Machine, Routine
 from sclang.runtime.sources import Sources
 from sclang.runtime.sweeps import summarise
 from sclang.runtime.tabulating import answer_rows, headline_rows
 from sclang.runtime.verdicts import failures
+from sclang.tables.accounting import account_of
+from sclang.tables.binding import Reading, read
+from sclang.tables.faults import spared_faults
+from sclang.tables.table import Table
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -43,9 +48,13 @@ class Run:
     ) -> None:
         self._program, self._plan, self._steps = program, plan, list(plan.steps)
         self._executor, self._progress = executor, progress
-        self._machine = Machine(
-            self._steps, {"source": sources.table, "runtime.replicator": self._replicator}
-        )
+        self._readings: list[tuple[ir.Study, Reading]] = []
+        intrinsics: dict[str, Routine] = {
+            "source": sources.table,
+            "data.read": self._read,
+            "runtime.replicator": self._replicator,
+        }
+        self._machine = Machine(self._steps, intrinsics)
         self._position = "", 0, 1
         self.log = Log()
 
@@ -69,6 +78,10 @@ class Run:
         self.log.add(*failures(answers))
         return rows
 
+    def accounts(self) -> list[Account]:
+        """Of the data that have been read so far."""
+        return list(dict.fromkeys(account_of(study.name, *own) for study, own in self._readings))
+
     def check(self) -> None:
         """Logs every mistake in the data, and a warning for each inference made in reading them."""
         for number, step in enumerate(self._steps):
@@ -78,12 +91,18 @@ class Run:
                     if step.routine == "data.read":
                         span = step.arguments[1].data.span
                         self.log.add(*(data.data_note(span, note) for note in value.notes()))
+                        self.log.add(*spared_faults(value))
                     elif isinstance(value, Each):
                         self.log.add(*(found.at(step.span) for found in _refusals(value)))
 
     def value(self, invocation: Invocation, span: Span) -> Any:
         """The value of a call that the plan does not have."""
         return self._machine.value(self._graph.add(invocation, span))
+
+    def _read(self, table: Table, study: ir.Study) -> Any:
+        reading = read(table, study)
+        self._readings.append((study, reading))
+        return reading.bound
 
     def _rerun(self, output: Output, point: Point) -> Sequence[Row]:
         found = self._identifier.at(ir.Reference(study=output.study, name=output.name), point)

@@ -34,8 +34,15 @@ class Covariate(NamedTuple):
 
 
 def read_covariate(table: Table, column: ir.Column, filled: bool = True) -> Covariate:
-    """It holds numbers if most of its different cells are numbers; the rest are then mistakes."""
-    labels = None if table.cells(column).dtype.kind in "fiu" else read_labels(table, column)
+    """It holds numbers if most of its different cells are numbers; the rest are then mistakes.
+
+    Stored numbers that all have value labels stand for those labels.
+    """
+    cells, coded = table.cells(column), list(table.labels_of_values(column))
+    is_coded = (
+        coded and (np.isin(cells, coded) | np.isnan(read_numbers(table.trial(), column))).all()
+    )
+    labels = None if cells.dtype.kind in "fiu" and not is_coded else read_labels(table, column)
     names = labels.names if labels else []
     if labels and 2 * sum(bool(_LOOKS_NUMERIC.fullmatch(name)) for name in names) <= len(names):
         found = Covariate(column.name, np.where(labels.codes == BLANK, np.nan, labels.codes), names)

@@ -1,80 +1,81 @@
-"""CSV and TSV files. The header is the row that holds the columns that the spec names."""
+"""CSV and TSV files."""
 
 import csv
-from collections.abc import Collection
-from functools import cache
+from collections.abc import Iterator
+from dataclasses import replace
 from io import StringIO
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sclang.diagnostics import Place, SpecError, data
-from sclang.diagnostics.phrases import counted
-from sclang.files import read_text
-from sclang.ir.labels import label_key
-from sclang.tables.table import Table
+from sclang.files import read_encoded
+from sclang.tables.grids import Header, Wanted, find_header, from_grid
+from sclang.tables.limits import MOST_BYTES, require_size
+from sclang.tables.table import Origin, Table
 
-MOST_BYTES = 200_000_000
-LATEST_HEADER = 50
-SEPARATORS = ",;\t|"
-OTHER_FORMATS = (".xlsx", ".xls", ".xlsm", ".ods", ".numbers", ".sav", ".dta", ".rds", ".rdata")
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+# Rows are let go in batches too small to set off Python's garbage collector.
+_BATCH = 256
 
 
-def read_delimited(path: Path, wanted: Collection[str]) -> Table:
+def read_delimited(path: Path, wanted: Wanted) -> Table:
     name = str(path)
-    try:
-        if path.suffix.lower() in OTHER_FORMATS:
-            raise OSError(f"sclang does not read {path.suffix} files")
-        text = read_text(path, MOST_BYTES)
-    except OSError as problem:
-        raise SpecError(data.unreadable(name, problem.strerror or str(problem))) from None
-    separator, start = _layout(text, {label_key(column) for column in wanted})
-    records = _records(text, separator, name)
-    header = [cell.strip() for cell in records[start]] if records else []
-    kept = [at for at in range(start + 1, len(records)) if "".join(records[at]).strip()]
-    if overlong := [at + 1 for at in kept if "".join(records[at][len(header) :]).strip()]:
-        fault = f"cannot be read: there are more cells than the {len(header)} in the header"
+    text, encoding = read_encoded(path, MOST_BYTES)
+    if "\0" in text:
+        raise OSError("it is not a text file")
+    separator, header = _layout(text, wanted.keys)
+    lines = text.count("\n")
+    require_size(name, lines - 1, text.count(separator) + lines)
+    batches = _batches(text, separator, name, header.rows_above + 1)
+    head: list[list[str]] = next(batches, [[]])
+    width = max(1, len(head[-1]))
+    require_size(name, lines - 1, (lines - 1) * width)
+    cells: list[str] = []
+    overlong: list[int] = []
+    for batch in batches:
+        if set(map(len, batch)) != {width}:
+            first = len(head) + len(cells) // width + 1
+            overlong += [at for at, row in enumerate(batch, first) if "".join(row[width:]).strip()]
+            batch = [row[:width] + [""] * (width - len(row)) for row in batch]
+        cells += chain.from_iterable(batch)
+    # Without any of the columns, it is more use to hear of that.
+    if overlong and (header.found or not wanted.columns):
+        fault = f"cannot be read: there are more cells than the {width} in the header"
         raise SpecError(data.malformed(Place(name, tuple(overlong)), fault))
-
-    @cache
-    def cells_at(position: int) -> NDArray[Any]:
-        rows = map(records.__getitem__, kept)
-        return np.array([row[position] if position < len(row) else "" for row in rows], object)
-
-    table = Table(name, header, cells_at, np.array(kept, np.intp) + 1, np.arange(len(kept)))
-    if any("".join(record).strip() for record in records[:start]):
-        table.note(f"The header is in row {start + 1}; {counted(start, 'row')} above it not read.")
-    return table
+    table = from_grid(name, head, np.fromiter(cells, object, len(cells)).reshape(-1, width))
+    fact = f"Read as {encoding} text, with {SEPARATORS[separator]} between cells."
+    return replace(table, origin=Origin((fact,)))
 
 
-def _layout(text: str, wanted: set[str]) -> tuple[str, int]:
+def _layout(text: str, wanted: set[str]) -> tuple[str, Header]:
     """The separator and the row under which most of the wanted columns appear."""
     lines = text[: csv.field_size_limit() - 1].split("\n")
-    best, layout = (0, 0), (SEPARATORS[0], 0)
+    best = ",", Header(0, 0, 0)
     for separator in SEPARATORS:
-        records = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        for start, record in enumerate(islice(records, LATEST_HEADER)):
-            keys = {label_key(cell) for cell in record} - {""}
-            if (score := (len(wanted & keys), len(keys))) > best and score[0] >= best[0] + (
-                best[0] > 0
-            ):
-                best, layout = score, (separator, start)
-            if best[0] == len(wanted):
-                return layout
-    return layout
+        found = find_header(csv.reader(lines, delimiter=separator, skipinitialspace=True), wanted)
+        if found.found == len(wanted) > 0:
+            return separator, found
+        # Spaces part the words of any title, so they count only where they give every column.
+        if found[:2] > best[1][:2] and separator != " ":
+            best = separator, found
+    return best
 
 
-def _records(text: str, separator: str, name: str) -> list[list[str]]:
-    records: list[list[str]] = []
+def _batches(text: str, separator: str, name: str, size: int) -> Iterator[list[list[str]]]:
+    """The first batch has `size` rows."""
     reader = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        records.extend(reader)
-    except csv.Error:
-        place = Place(name, (len(records) + 1,))
-        raise SpecError(
-            data.malformed(place, "has a quoted cell that does not end properly")
-        ) from None
-    return records
+    done = 0
+    while True:
+        batch: list[list[str]] = []
+        try:
+            batch.extend(islice(reader, size))
+        except csv.Error:
+            place = Place(name, (done + len(batch) + 1,))
+            fault = "has a quoted cell that does not end properly"
+            raise SpecError(data.malformed(place, fault)) from None
+        if not batch:
+            return
+        yield batch
+        done, size = done + len(batch), _BATCH

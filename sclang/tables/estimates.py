@@ -34,4 +34,5 @@ def bind(table: Table, study: ir.Study) -> Estimates:
         role = study.role("se" if study.has("se") else "variance")
         spread = admitted(table, role, lambda numbers: numbers > 0, "above 0")
     log.raise_if_failed()
+    table.set_aside(np.isnan(values) | np.isnan(spread), "missing", f"no estimate or {role.name}")
     return Estimates(table, units, values, spread if role.name == "se" else np.sqrt(spread))

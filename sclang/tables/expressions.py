@@ -11,7 +11,8 @@ from sclang import ir
 from sclang.diagnostics import Log, SpecError, data
 from sclang.diagnostics.phrases import counted
 from sclang.ir.labels import label_key, label_text
-from sclang.tables.labels import distinct_texts, read_labels
+from sclang.ir.spelling import spell
+from sclang.tables.labels import blank, read_labels
 from sclang.tables.numbers import read_numbers
 from sclang.tables.table import Table
 
@@ -57,30 +58,32 @@ def wanted_rows(table: Table, declared: ir.Data) -> Table:
     table = replace(table, missing=table.missing | set(map(label_key, declared.missing)))
     if not len(table):
         raise SpecError(data.no_rows(declared.span, table.place(), filtered=False))
-    whole = table = _without_padding(table, columns_in(declared.roles))
+    derived = "phase" if declared.layout and declared.layout.starts else None
+    columns = columns_in(tuple(role for role in declared.roles if role.name != derived))
+    whole = table = _without_padding(table, [c for c in columns if not table.is_added(c)])
     log = Log()
     for condition in declared.filters:
         with log.catching():
-            table = table.take(_holds(table, condition, whole))
+            table = filtered(table, condition, whole)
     log.raise_if_failed()
     if not len(table):
         raise SpecError(data.no_rows(declared.span, table.place(), bool(declared.filters)))
     return table
 
 
+def filtered(table: Table, condition: ir.Value, whole: Table) -> Table:
+    """A label that the condition names must be somewhere in `whole`."""
+    failing = ~_holds(table, condition, whole)
+    return table.set_aside(failing, "filtered", f"they fail `where {spell(condition)}`")
+
+
 def _without_padding(table: Table, columns: list[ir.Column]) -> Table:
     empty = np.arange(len(table))
     for column in columns:
-        cells = table.cells(column)[empty]
-        if cells.dtype.kind in "fiub":
-            empty = empty[np.isnan(cells)]
-        else:
-            texts, codes = distinct_texts(cells)
-            empty = empty[np.array([not text.strip() for text in texts])[codes]]
-        if not len(empty):
+        if not len(empty := empty[blank(table.take(empty).cells(column))]):
             return table
     table.note(f"Left out: {counted(len(empty), 'row')} with nothing in the columns that are used.")
-    return table.take(np.setdiff1d(np.arange(len(table)), empty))
+    return table.set_aside(empty, "padding", "nothing in the columns that are used")
 
 
 def _holds(table: Table, condition: Any, whole: Table) -> NDArray[np.bool_]:
@@ -108,7 +111,7 @@ def _matches(table: Table, left: ir.Value, right: Any, whole: Table) -> NDArray[
     if not isinstance(left, ir.Column) or columns_in(right):
         return np.any([numbers(table, left) == numbers(table, item) for item in listed], axis=0)
     everywhere = read_labels(whole, left)
-    blank = any(label_key(label) in table.missing for label in listed)
+    wants_blank = any(label_key(label) in table.missing for label in listed)
     for label in listed:
         # A misspelt label would keep or drop the wrong rows in silence. Ranges may have holes.
         checked = label_key(label) not in table.missing and (
@@ -120,4 +123,4 @@ def _matches(table: Table, left: ir.Value, right: Any, whole: Table) -> NDArray[
                 data.absent_label(left.span, place, label_text(label), everywhere.names)
             )
     labels = everywhere if table is whole else read_labels(table, left)
-    return (labels.recode([listed]) == 0) | (blank & (labels.codes < 0))
+    return (labels.recode([listed]) == 0) | (wants_blank & (labels.codes < 0))

@@ -1,7 +1,9 @@
 """A column read as labels."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,14 +21,20 @@ _NUMERAL = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?")
 
 
 class Labels(NamedTuple):
-    """`codes` give each row's place in `names`, or BLANK. `merged` lists variant spellings."""
+    """`codes` give each row's place in `names`, or BLANK. `merged` lists variant spellings.
+
+    Where names are value labels, as in SPSS, `numbered` gives the place of each stored number.
+    """
 
     names: list[str]
     codes: NDArray[np.intp]
     merged: list[str]
+    numbered: Mapping[float, int] = MappingProxyType({})
 
     def positions(self, label: str | float) -> list[int]:
         """The label 1 also matches cells such as 1.0 and 01; the label "1" matches itself."""
+        if self.numbered and not isinstance(label, str):
+            return [self.numbered[label]] if label in self.numbered else []
         key = label_key(label)
         return [
             at
@@ -46,15 +54,18 @@ class Labels(NamedTuple):
 
 def distinct_texts(cells: NDArray[Any]) -> tuple[list[str], NDArray[np.intp]]:
     """Each different cell once, as text, and which of them each row has."""
+    if cells.dtype.kind == "f":
+        distinct, codes = np.unique(cells, return_inverse=True)
+        return list(map(as_text, distinct.tolist())), codes
     listed = cells.tolist()
-    if cells.dtype.kind == "O" and not set(map(type, listed)) <= {str}:
-        listed = list(map(_as_text, listed))
+    if cells.dtype.kind == "O" and not set(map(type, listed)) <= {str, float, date}:
+        listed = list(map(as_text, listed))
     index = {cell: at for at, cell in enumerate(dict.fromkeys(listed))}
     codes = np.fromiter(map(index.__getitem__, listed), np.intp, len(listed))
-    return list(map(_as_text, index)), codes
+    return list(map(as_text, index)), codes
 
 
-def _as_text(cell: object) -> str:
+def as_text(cell: object) -> str:
     if isinstance(cell, str):
         return cell
     text = repr(float(cell)).removesuffix(".0") if isinstance(cell, float) else str(cell)
@@ -63,15 +74,20 @@ def _as_text(cell: object) -> str:
 
 def read_labels(table: Table, column: ir.Column) -> Labels:
     """Labels are in natural order ("Case 2" before "Case 10"), whatever the order of the rows."""
-    cells = table.cells(column)
+    cells, value_labels = table.cells(column), table.labels_of_values(column)
     if (
         cells.dtype.kind in "iu"
+        and not value_labels
         and cells.min(initial=0) >= 0
         and not any(map(str.isdigit, table.missing))
     ):
         numbers, codes = np.unique(cells, return_inverse=True)
         return Labels(list(map(str, numbers.tolist())), codes, [])
     texts, codes = distinct_texts(cells)
+    stored = [float(text or "nan") for text in texts] if value_labels else []
+    for at, number in enumerate(stored):
+        if label_key(texts[at]) not in table.missing:
+            texts[at] = value_labels.get(number, texts[at])
     spellings: dict[str, list[int]] = {}
     for at, text in enumerate(texts):
         spellings.setdefault(label_key(text), []).append(at)
@@ -91,7 +107,16 @@ def read_labels(table: Table, column: ir.Column) -> Labels:
         table.note(
             f"In `{column.name}`, these spellings count as one: {listing(merged, 'and also')}."
         )
-    return Labels(names, np.array(code_of, np.intp)[codes], merged)
+    numbered = {n: code for n, code in zip(stored, code_of, strict=False) if code != BLANK}
+    return Labels(names, np.array(code_of, np.intp)[codes], merged, numbered)
+
+
+def blank(cells: NDArray[Any]) -> NDArray[np.bool_]:
+    """Cells that hold nothing but spaces."""
+    if cells.dtype.kind in "fiub":
+        return np.isnan(cells)
+    texts, codes = distinct_texts(cells)
+    return np.array([not text.strip() for text in texts], bool)[codes]
 
 
 def natural_order(text: str) -> tuple[list[str | int], str]:
@@ -102,8 +127,8 @@ def natural_order(text: str) -> tuple[list[str | int], str]:
 
 def read_filled_labels(table: Table, column: ir.Column, role: str) -> Labels:
     labels = read_labels(table, column)
-    if (blank := labels.codes == BLANK).any():
-        raise SpecError(data.blank_cells(column.span, table.place(blank, column), role))
+    if (unfilled := labels.codes == BLANK).any():
+        raise SpecError(data.blank_cells(column.span, table.place(unfilled, column), role))
     return labels
 
 
@@ -119,5 +144,6 @@ def listed_groups(
     found = labels.recode(groups)
     if (unlisted := found == BLANK).any():
         names = [labels.names[at] for at in np.unique(labels.codes[unlisted])]
-        raise SpecError(data.unlisted_labels(span, table.place(unlisted, column), names, keyword))
+        place = table.place(unlisted, column)
+        raise SpecError(data.unlisted_labels(span, place, names, keyword, int(unlisted.sum())))
     return found

@@ -9,7 +9,7 @@ from sclang import ir
 from sclang.diagnostics import Log, data
 from sclang.diagnostics.phrases import counted, listing, quoted_list
 from sclang.ir.labels import label_text, show_label
-from sclang.tables.labels import listed_groups, read_filled_labels
+from sclang.tables.labels import BLANK, listed_groups, read_filled_labels, read_labels
 from sclang.tables.table import Rows, Table
 
 BASELINE, TREATMENT, IGNORED = range(3)
@@ -26,12 +26,16 @@ class Phases(NamedTuple):
         return Phases(self.treated[rows], self.condition[rows], self.labels)
 
 
-def read_phases(table: Table, study: ir.Study) -> tuple[Table, Phases]:
-    """The rows that are not ignored, and their phases."""
-    column, span = study.role("phase").value, study.phases[0].span
+def read_phases(
+    table: Table, study: ir.Study, noun: str = "phase", allow_blanks: bool = False
+) -> tuple[Table, Phases]:
+    """The rows that are not ignored, and their phases; or likewise their groups or periods."""
+    keyword = f"{noun}s"
+    sides = getattr(study, keyword)
+    column, span = study.role(noun).value, sides[0].span
     assert isinstance(column, ir.Column)
-    labels = read_filled_labels(table, column, "phase")
-    groups = [ir.lookup(study.phases, binding.name).items for binding in study.phases]
+    labels = read_labels(table, column) if allow_blanks else read_filled_labels(table, column, noun)
+    groups = [binding.value.items for binding in sides]
     absent = [[label for label in group if not labels.positions(label)] for group in groups]
     log = Log()
     for role in (BASELINE, TREATMENT):
@@ -39,12 +43,14 @@ def read_phases(table: Table, study: ir.Study) -> tuple[Table, Phases]:
             place = table.place(column=column)
             log.add(data.absent_label(span, place, label_text(absent[role][0]), labels.names))
     log.raise_if_failed()
-    roles = listed_groups(table, column, labels, groups, "phases", span)
+    filled, roles = labels.codes != BLANK, np.full(len(table), BLANK)
+    known = labels._replace(codes=labels.codes[filled])
+    roles[filled] = listed_groups(table.take(filled), column, known, groups, keyword, span)
     if unseen := [show_label(label) for group in absent for label in group]:
-        table.note(f"`phases` lists {listing(unseen)}, which the data do not have.")
+        table.note(f"`{keyword}` lists {listing(unseen)}, which the data do not have.")
     phases = Phases(roles == TREATMENT, labels.codes, labels.names)
     if not (ignored := roles == IGNORED).any():
         return table, phases
     names = quoted_list(labels.names[at] for at in np.unique(labels.codes[ignored]))
     table.note(f"Ignored as the spec asks: {counted(int(ignored.sum()), 'row')} in {names}.")
-    return table.take(~ignored), phases.take(~ignored)
+    return table.set_aside(ignored, "ignored", f"the {noun} is {names}"), phases.take(~ignored)

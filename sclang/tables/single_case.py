@@ -1,22 +1,28 @@
 """Binds a table to the roles of a single-case study."""
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sclang import ir
 from sclang.diagnostics import Diagnostic, Log, SpecError, data
+from sclang.diagnostics.phrases import listing
+from sclang.ir.labels import label_key
+from sclang.ir.layouts import HEADING
 from sclang.tables import expressions
 from sclang.tables.designs import check_design
+from sclang.tables.faults import thoroughly
+from sclang.tables.labels import BLANK, as_text
 from sclang.tables.observations import Observations
 from sclang.tables.phases import Phases, read_phases
 from sclang.tables.recording import check_scale, read_measurement
 from sclang.tables.reported import read_reported
-from sclang.tables.table import Table
-from sclang.tables.times import read_off_graph, read_times
-from sclang.tables.units import SPLITS, Grouping, Unit, group_rows, number_runs
+from sclang.tables.splits import by_split, split_rows, split_slices, times_by_split
+from sclang.tables.table import Mask, Table
+from sclang.tables.times import Times, read_off_graph
+from sclang.tables.units import Grouping, Unit, group_rows
 
 MISSING = "No outcome in {rows}; such rows only mark where phases start and end."
 ROUNDED = "Times were rounded to whole numbers in {rows}, as they seem to be read off a graph."
@@ -27,20 +33,25 @@ def bind(table: Table, study: ir.Study) -> Observations:
     """In a file of several studies or measures, one whose rows are faulty is set aside."""
     log = Log()
     with log.catching():
-        table, phases = read_phases(table, study)
+        table, phases = read_phases(table, study, allow_blanks=True)
     if log.failed:
         with log.catching():
             _read_roles(table, study)
         log.raise_if_failed()
     try:
-        return _bind_rows(table, phases, study)
+        bound = _bind_rows(table, phases, study)
     except SpecError as problem:
         if any(found.code == "unlisted-label" for found in problem.diagnostics):
             raise
         faults, sound = _faults_by_split(table, phases, study)
-        if not faults or not sound.any():
+        if not faults:
             raise
-    return replace(_bind_rows(table.take(sound), phases.take(sound), study), set_aside=faults)
+        if not sound.any():
+            raise SpecError(*chain.from_iterable(faults.values())) from None
+        table = table.set_aside(~sound, "unusable", f"faults in {listing(faults)}")
+        bound = replace(_bind_rows(table, phases.take(sound), study), set_aside=faults)
+    bound.table.set_aside(~bound.observed, "missing", f"no {_outcome_role(study).name}")
+    return bound
 
 
 def _faults_by_split(
@@ -48,54 +59,60 @@ def _faults_by_split(
 ) -> tuple[dict[Unit, tuple[Diagnostic, ...]], NDArray[np.bool_]]:
     faults: dict[Unit, tuple[Diagnostic, ...]] = {}
     sound = np.ones(len(table), bool)
-    if not any(map(study.has, SPLITS)):
-        return faults, sound
-    splits = group_rows(table, study, SPLITS)
-    order = np.argsort(splits.codes, kind="stable")
-    for unit, rows in zip(
-        splits.units, np.split(order, np.bincount(splits.codes).cumsum()), strict=False
-    ):
+    position = np.zeros(len(table.numbering), np.intp)
+    position[table.rows] = np.arange(len(table))
+
+    def attempt(part: Table) -> Observations:
+        return _bind_rows(part, phases.take(position[part.rows]), study)
+
+    for unit, rows in split_rows(table, study).items():
         try:
-            _bind_rows(table.take(rows), phases.take(rows), study)
+            thoroughly(attempt, table.take(rows).trial())
         except SpecError as problem:
             faults[unit] = problem.diagnostics
             sound[rows] = False
     return faults, sound
 
 
-def _read_roles(
-    table: Table, study: ir.Study
-) -> tuple[Grouping, NDArray[np.float64], bool, NDArray[np.float64]]:
+def _read_roles(table: Table, study: ir.Study) -> tuple[Grouping, Times, Mask, Times]:
+    """Each row's series, time, whether that was a date, and outcome."""
     log = Log()
     with log.catching():
         series = group_rows(table, study)
     with log.catching():
-        times, dated = np.arange(len(table), dtype=float), False  # Reported phases need none.
+        # Reported phases need no times.
+        times, dated = np.arange(len(table), dtype=float), np.zeros(len(table), bool)
         if study.has("time"):
-            times, dated = read_times(table, study.role("time"))
+            times, dated = times_by_split(table, study, study.role("time"))
     with log.catching():
-        outcomes = expressions.numbers(table, _outcome_role(study).value)
+        value = _outcome_role(study).value
+        (outcomes,) = by_split(table, study, lambda part: (expressions.numbers(part, value),))
     log.raise_if_failed()
     return series, times, dated, outcomes
 
 
 def _bind_rows(table: Table, phases: Phases, study: ir.Study) -> Observations:
-    series, times, dated, outcomes = _read_roles(table, study)
+    log = Log()
+    if (unfilled := phases.condition == BLANK).any():
+        (column,) = expressions.columns_in(study.role("phase"))
+        log.add(data.blank_cells(column.span, table.place(unfilled, column), "phase"))
+    with log.catching():
+        series, times, dated, outcomes = _read_roles(table, study)
+    log.raise_if_failed()
     order = np.lexsort((times, series.codes))
-    table, phases, times, outcomes = (
-        table.take(order),
-        phases.take(order),
-        times[order],
-        outcomes[order],
-    )
+    if _is_ragged(study):
+        unrun = _beyond_ends(series.codes[order], ~np.isnan(outcomes[order]))
+        table.set_aside(order[unrun], "padding", "empty cells before or after a series")
+        order = order[~unrun]
+    table, phases = table.take(order), phases.take(order)
+    times, outcomes = times[order], outcomes[order]
     series = series._replace(codes=series.codes[order])
     observed = ~np.isnan(outcomes)
     row_notes = {MISSING: ~observed}
-    log = Log()
     with log.catching():
         if study.has("time"):
             _require_distinct_times(table, study.role("time"), series, times)
-            row_notes |= _tidy_times(times, series, dated)
+            row_notes |= _tidy_times(times, series, dated[order])
         if study.has("outcome"):
             row_notes |= check_design(table, study, series, times, phases)
     with log.catching():
@@ -121,6 +138,22 @@ def _bind_rows(table: Table, phases: Phases, study: ir.Study) -> Observations:
     )
 
 
+def _is_ragged(study: ir.Study) -> bool:
+    """Whether series lie side by side, so that the longest gives the others empty cells."""
+    assert study.data is not None
+    if not (study.data.layout and study.data.layout.stacks):
+        return False
+    roles = tuple(role for role in study.data.roles if role.name != "measure")
+    return any(label_key(column.name) == HEADING for column in expressions.columns_in(roles))
+
+
+def _beyond_ends(codes: NDArray[np.intp], observed: Mask) -> Mask:
+    """Sorted rows before the first outcome of their series, or after its last."""
+    totals = np.bincount(codes, observed)
+    so_far = observed.cumsum() - (totals.cumsum() - totals)[codes]
+    return ~observed & (totals[codes] > 0) & ((so_far == 0) | (so_far == totals[codes]))
+
+
 def _outcome_role(study: ir.Study) -> ir.Binding:
     return study.role("outcome" if study.has("outcome") else "mean")
 
@@ -133,26 +166,23 @@ def _require_distinct_times(
         column = expressions.columns_in(role.value)[0]
         place = table.place(np.union1d(repeats, repeats + 1), column)
         unit, time = series.units[series.codes[repeats[0]]], table.cells(column)[repeats[0]]
-        raise SpecError(data.repeated_times(role.span, place, str(unit), str(time), series.merged))
+        raise SpecError(
+            data.repeated_times(role.span, place, str(unit), as_text(time), series.merged)
+        )
 
 
-def _tidy_times(
-    times: NDArray[np.float64], series: Grouping, dated: bool
-) -> dict[str, NDArray[np.bool_]]:
+def _tidy_times(times: Times, series: Grouping, dated: Mask) -> dict[str, Mask]:
     """Changes `times` in place, study by study."""
     fractional = times != np.rint(times)
-    if not dated and not fractional.any():
+    if not dated.any() and not fractional.any():
         return {}
-    split = number_runs(unit.split for unit in series.units)[series.codes]
-    for start, end in pairwise(np.searchsorted(split, np.arange(split[-1] + 2))):
-        own, codes = times[start:end], series.codes[start:end]
-        if dated:
+    for rows in split_slices(series):
+        own, codes = times[rows], series.codes[rows]
+        if dated[rows.start]:
             # The time of day matters only if some series has two sessions on one day.
             if not ((np.diff(np.floor(own)) == 0) & (np.diff(codes) == 0)).any():
                 own[:] = np.floor(own)
             own -= np.floor(own.min()) - 1
         elif read_off_graph(own, codes):
             own[:] = np.rint(own)
-    if dated:
-        return {DATED: np.ones(len(times), bool)}
-    return {ROUNDED: fractional & (times == np.rint(times))}
+    return {DATED: dated, ROUNDED: ~dated & fractional & (times == np.rint(times))}

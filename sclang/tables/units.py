@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from sclang import ir
 from sclang.diagnostics import Log
 from sclang.diagnostics.phrases import quoted
+from sclang.ir.layouts import SERIES_ROLES
 from sclang.tables.labels import read_filled_labels
 from sclang.tables.table import Table
 
-SPLITS = ("study", "measure")
-NESTING = (*SPLITS, "cluster", "case", "series")
+NESTING = SERIES_ROLES
+SPLITS = NESTING[:2]
 
 
 class Unit(NamedTuple):

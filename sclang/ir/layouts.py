@@ -1,0 +1,51 @@
+"""How data that are not one long table become one."""
+
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from sclang.diagnostics import NOWHERE, Span
+from sclang.ir.values import Binding, Column, Items, Node
+
+# Columns that no file has: the sheet that a row is on, and the column that a stacked cell is from.
+SHEET, HEADING = "sheet", "heading"
+# The roles that together tell one series from another, outermost first.
+SERIES_ROLES = ("study", "measure", "cluster", "case", "series")
+
+
+class Stack(Node):
+    """Columns laid end to end as one, called `name`. A range gives only its first and last."""
+
+    name: str
+    columns: tuple[Column, ...]
+    is_range: bool = False
+    span: Span = NOWHERE
+
+
+class Start(Node):
+    """When a phase begins, in the series whose roles have the labels in `of`."""
+
+    phase: Literal["baseline", "treatment", "ignore"]
+    of: tuple[Binding, ...]
+    times: Items
+    span: Span = NOWHERE
+
+
+class Layout(Node):
+    """The first of `stacks` gives the headings. `typed` binds each column to its cells."""
+
+    sheets: tuple[str, ...] = ()
+    stacks: tuple[Stack, ...] = ()
+    typed: tuple[Binding, ...] = ()
+    starts: tuple[Start, ...] = ()
+
+    def spelt(self, spell: Callable[[object], str]) -> Iterator[str]:
+        if self.sheets:
+            yield f"sheet = {spell(Items(items=self.sheets))}"
+        for stack in self.stacks:
+            ends = "..".join(map(spell, stack.columns))
+            yield f"{stack.name} = {ends if stack.is_range else spell(stack.columns)}"
+        for column in self.typed:
+            yield f"{column.name} = {spell(column.value)}"
+        for start in self.starts:
+            of = "".join(f", {role.name} = {spell(role.value)}" for role in start.of)
+            yield f"start({start.phase}{of}) = {spell(start.times)}"

@@ -1,0 +1,58 @@
+"""Finds the faults that lie behind other faults, so that one check lists them all."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from sclang.diagnostics import Diagnostic, Log, SpecError
+from sclang.tables.table import Table
+
+Bound = TypeVar("Bound")
+
+MOST_PASSES = 5
+# Leaving rows out cannot cause these, as it could an absent label or an incomplete pair.
+_OF_ROWS = frozenset(
+    {
+        "blank-cell",
+        "design-mismatch",
+        "impossible-value",
+        "not-computable",
+        "not-dates",
+        "not-numbers",
+        "outside-scale",
+        "repeated-time",
+        "unlisted-label",
+    }
+)
+
+
+def thoroughly(bind: Callable[[Table], Bound], table: Table) -> Bound:
+    """If `bind` fails, it is tried on the rows that were not blamed, only to find more faults."""
+    log = Log()
+    with log.catching():
+        return bind(table)
+    for _ in range(MOST_PASSES):
+        if not table.blamed:
+            break
+        rest = table.take(~np.isin(table.rows, np.concatenate(table.blamed)))
+        if len(rest) in (0, len(table)):
+            break
+        table = rest.trial()
+        try:
+            log.add(*filter(_is_of_rows, spared_faults(bind(table))))
+            break
+        except SpecError as problem:
+            log.add(*filter(_is_of_rows, problem.diagnostics))
+    raise SpecError(*log.diagnostics)
+
+
+def spared_faults(bound: Any) -> list[Diagnostic]:
+    """Those of the studies that were set aside so that the rest of a file could go on."""
+    faults = getattr(bound, "set_aside", {}).values()
+    return [replace(found, severity="warning") for own in faults for found in own]
+
+
+def _is_of_rows(found: Diagnostic) -> bool:
+    return found.code in _OF_ROWS and bool(found.data and found.data.rows)
