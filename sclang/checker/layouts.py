@@ -102,7 +102,9 @@ def _stacks(roles: dict[str, tree.Expression]) -> dict[str, Stack]:
         if role == "outcome" or len(wide) == 1:
             _require_distinct(columns)
         name = _free_name(role, list(roles.values()))
-        stacks[role] = Stack(name=name, columns=columns, is_range=is_range, span=value.span)
+        stacks[role] = Stack(
+            role=role, name=name, columns=columns, is_range=is_range, span=value.span
+        )
     if stacks and HEADING not in _names(others):
         raise SpecError(layouts.unused_headings(roles[wide[0]].span, wide[0]))
     return stacks

@@ -50,5 +50,15 @@ def unequal_lists(span: Span, role: str, length: int, other: str, wanted: int) -
     )
 
 
+def uneven_range(span: Span, place: Place, own: Sequence[str], first: Sequence[str]) -> Diagnostic:
+    return error(
+        "bad-layout",
+        span,
+        f"this range is {quoted_list(own)} in {place.file}, but {quoted_list(first)} elsewhere",
+        "give every sheet the same columns, or read this one in a study of its own",
+        place,
+    )
+
+
 def bad_start(span: Span, fault: str, remedy: str, place: Place | None = None) -> Diagnostic:
     return error("bad-start", span, fault, remedy, place)

@@ -1,6 +1,6 @@
 """How data that are not one long table become one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
 from sclang.diagnostics import NOWHERE, Span
@@ -15,6 +15,7 @@ SERIES_ROLES = ("study", "measure", "cluster", "case", "series")
 class Stack(Node):
     """Columns laid end to end as one, called `name`. A range gives only its first and last."""
 
+    role: str
     name: str
     columns: tuple[Column, ...]
     is_range: bool = False
@@ -38,12 +39,18 @@ class Layout(Node):
     typed: tuple[Binding, ...] = ()
     starts: tuple[Start, ...] = ()
 
+    def given(self, roles: Iterable[Binding]) -> list[Binding]:
+        """The roles whose columns the layout does not make."""
+        made = {own.role for own in self.stacks} | {own.name for own in self.typed}
+        made |= {"phase"} if self.starts else set()
+        return [role for role in roles if role.name not in made]
+
     def spelt(self, spell: Callable[[object], str]) -> Iterator[str]:
         if self.sheets:
             yield f"sheet = {spell(Items(items=self.sheets))}"
         for stack in self.stacks:
             ends = "..".join(map(spell, stack.columns))
-            yield f"{stack.name} = {ends if stack.is_range else spell(stack.columns)}"
+            yield f"{stack.role} = {ends if stack.is_range else spell(stack.columns)}"
         for column in self.typed:
             yield f"{column.name} = {spell(column.value)}"
         for start in self.starts:

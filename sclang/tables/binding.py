@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sclang import ir
-from sclang.diagnostics import Diagnostic, SpecError
+from sclang.diagnostics import Diagnostic, SpecError, data
 from sclang.diagnostics.phrases import quoted_list
 from sclang.ir.labels import label_key, label_text
 from sclang.ir.layouts import HEADING, SHEET
@@ -17,6 +17,7 @@ from sclang.tables.grids import Wanted
 from sclang.tables.observations import Observations
 from sclang.tables.table import Table
 from sclang.tables.units import Unit
+from sclang.tables.wide import lengthen
 from sclang.vocabulary import library
 
 
@@ -39,15 +40,16 @@ def wanted_by(study: ir.Study) -> Wanted:
         [column for column in columns_in(described) if label_key(column.name) not in made],
         frozenset(label_key(column.name) for column in columns_in(outcome)),
         layout.sheets if layout else (),
+        [stack for stack in layout.stacks if stack.is_range] if layout else (),
     )
 
 
 def read(table: Table, study: ir.Study) -> Reading:
     assert study.data is not None
     table, layout = table.trial(), study.data.layout
+    if not any(table.header):
+        raise SpecError(data.no_rows(study.data.span, table.place(), filtered=False))
     if layout and layout.stacks:
-        from sclang.tables.wide import lengthen
-
         table = lengthen(table, layout.stacks)
     table.require(columns_in(_without_derived_phase(study)))
     table, declared, faults = _sound_sheets(table, study.data)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from io import StringIO
 from itertools import chain, islice
 from pathlib import Path
+from sys import intern
 
 import numpy as np
 
@@ -24,7 +25,7 @@ def read_delimited(path: Path, wanted: Wanted) -> Table:
     name = str(path)
     text, encoding = read_encoded(path, MOST_BYTES)
     if "\0" in text:
-        raise OSError("it is not a text file")
+        raise OSError("it has null characters, so it is damaged or is not a text file")
     separator, header = _layout(text, wanted.keys)
     lines = text.count("\n")
     require_size(name, lines - 1, text.count(separator) + lines)
@@ -39,7 +40,7 @@ def read_delimited(path: Path, wanted: Wanted) -> Table:
             first = len(head) + len(cells) // width + 1
             overlong += [at for at, row in enumerate(batch, first) if "".join(row[width:]).strip()]
             batch = [row[:width] + [""] * (width - len(row)) for row in batch]
-        cells += chain.from_iterable(batch)
+        cells += map(intern, chain.from_iterable(batch))  # Most cells repeat another.
     # Without any of the columns, it is more use to hear of that.
     if overlong and (header.found or not wanted.columns):
         fault = f"cannot be read: there are more cells than the {width} in the header"

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sclang import ir
 from sclang.diagnostics.phrases import counted
 from sclang.ir.labels import label_key
+from sclang.ir.layouts import Stack
 from sclang.tables.labels import as_text, blank
 from sclang.tables.table import Table
 
@@ -23,6 +24,7 @@ class Wanted(NamedTuple):
     columns: Sequence[ir.Column]
     measured: frozenset[str] = frozenset()
     sheets: Sequence[str] = ()
+    ranges: Sequence[Stack] = ()
 
     @property
     def keys(self) -> set[str]:

@@ -22,7 +22,17 @@ _NUMBER = (
 )
 _NO_PERCENT = "other cells have a percent sign and it has none"
 _USUAL_MISSING = {"", "NA"}
-_SIGNS = str.maketrans({"\u2212": "-", "\u2013": "-", "\u00a0": " ", "\u202f": " ", "\u2019": "'"})
+_SIGNS = str.maketrans(
+    {
+        "\u2212": "-",
+        "\u2013": "-",
+        "\u00a0": " ",
+        "\u202f": " ",
+        "\u2019": "'",
+        "\uff0e": ".",
+        "\uff0d": "-",
+    }
+)
 
 
 def read_numbers(table: Table, column: ir.Column) -> NDArray[np.float64]:

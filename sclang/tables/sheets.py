@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sclang import ir
 from sclang.diagnostics import Diagnostic, SpecError, layouts
 from sclang.diagnostics.phrases import counted, quoted_list
 from sclang.ir.labels import label_key
@@ -16,6 +15,7 @@ from sclang.ir.layouts import SHEET
 from sclang.tables.grids import Wanted
 from sclang.tables.stacking import Piece, end_to_end, joined_cells, shared_labels
 from sclang.tables.table import Origin, Parts, Table
+from sclang.tables.wide import positions_of
 
 
 class Book(NamedTuple):
@@ -43,7 +43,8 @@ def read_sheets(book: Book, wanted: Wanted) -> Table:
         # A codebook names a column or so; a sheet with half of them is data with a fault.
         chosen = names or [name for name in tables if 2 * found[name] >= len(keys)] or [likeliest]
         columns = [column for column in wanted.columns if label_key(column.name) != SHEET]
-        table = _stacked(book.name, {name: tables[name] for name in chosen}, columns, has_own)
+        parts = {name: tables[name] for name in chosen}
+        table = _stacked(book.name, parts, wanted._replace(columns=columns), has_own)
     elif len(filled := [name for name in complete if len(tables[name])]) > 1 and keys:
         raise SpecError(layouts.ambiguous_sheet(book.name, filled))
     else:
@@ -64,18 +65,29 @@ def _named(book: Book, name: str) -> str:
     return name if name in alike else alike[0]
 
 
-def _stacked(
-    name: str, tables: dict[str, Table], columns: Sequence[ir.Column], has_own: bool
-) -> Table:
-    """Columns are matched by name, in whatever order each sheet has them."""
-    spellings = {label_key(column.name): column.name for column in columns}
-    faults: dict[str, tuple[Diagnostic, ...]] = {}
-    positions: dict[str, dict[str, int]] = {}
+def _faults(tables: dict[str, Table], wanted: Wanted) -> dict[str, tuple[Diagnostic, ...]]:
+    """A range must take in the same columns on every sheet, or some would be lost."""
+    faults = {}
+    spanned: dict[str, list[str]] = {}
     for sheet, table in tables.items():
         try:
-            table.require(columns)
+            table.require(wanted.columns)
+            for stack in wanted.ranges:
+                own = [table.header[at] for at in positions_of(table, stack)]
+                first = spanned.setdefault(stack.name, own)
+                if set(map(label_key, own)) != set(map(label_key, first)):
+                    raise SpecError(layouts.uneven_range(stack.span, table.place(), own, first))
         except SpecError as problem:
             faults[sheet] = problem.diagnostics
+    return faults
+
+
+def _stacked(name: str, tables: dict[str, Table], wanted: Wanted, has_own: bool) -> Table:
+    """Columns are matched by name, in whatever order each sheet has them."""
+    columns, faults = wanted.columns, _faults(tables, wanted)
+    spellings = {label_key(column.name): column.name for column in columns}
+    positions: dict[str, dict[str, int]] = {}
+    for sheet, table in tables.items():
         keys = list(map(label_key, table.header))
         positions[sheet] = {key: at for at, key in enumerate(keys) if key and keys.count(key) == 1}
         if sheet not in faults:

@@ -23,11 +23,11 @@ _NUMBERED = re.compile(r"(\D+?)(\d+(?:\.\d+)?)(\D*)")
 def lengthen(table: Table, stacks: Sequence[Stack]) -> Table:
     """Each row once for every stacked column, whose name it carries in `heading`."""
     table.require(column for stack in stacks for column in stack.columns)
-    positions = [_positions(table, stack) for stack in stacks]
+    positions = [positions_of(table, stack) for stack in stacks]
     count = len(positions[0])
     for stack, own in zip(stacks, positions, strict=True):
         if len(own) != count:
-            fault = layouts.unequal_lists(stack.span, stack.name, len(own), stacks[0].name, count)
+            fault = layouts.unequal_lists(stack.span, stack.role, len(own), stacks[0].role, count)
             raise SpecError(fault)
 
     @cache
@@ -63,7 +63,7 @@ def lengthen(table: Table, stacks: Sequence[Stack]) -> Table:
     return long.set_aside(empty[long.rows], "padding", "nothing in any of the stacked columns")
 
 
-def _positions(table: Table, stack: Stack) -> list[int]:
+def positions_of(table: Table, stack: Stack) -> list[int]:
     positions = list(map(table.position, stack.columns))
     if not stack.is_range:
         return positions
@@ -86,5 +86,5 @@ def _numbered(headings: Sequence[str]) -> dict[float, str]:
     matches = [match for heading in headings if (match := _NUMBERED.fullmatch(heading))]
     numbered = {float(match[2]): match[0] for match in matches}
     alike = len({(label_key(match[1]), label_key(match[3])) for match in matches}) == 1
-    is_signed = alike and matches[0][1].strip() in ("-", "\u2212", ".")
+    is_signed = alike and re.search(r"(^|\s)[-\u2212.]$", matches[0][1])
     return numbered if alike and not is_signed and len(numbered) == len(headings) else {}

@@ -18,7 +18,9 @@ from tests.reading import (
     refused,
     save_csv,
     simulated_rows,
+    spec,
 )
+from tests.running import run
 
 ROWS = simulated_rows()
 WITH_GAP = [[*ROWS[0][:3], None], *ROWS[1:]]
@@ -59,6 +61,16 @@ def test_two_codes_with_one_label_stay_apart(tmp_path):
     path = coded(tmp_path / "a.sav", labels={"who": {1: "Sam", 2: "Sam", 3: "Cy"}})
     cases = {row.case for row in read(path, roles=WHO)["s.d"].select()}
     assert cases == {"Sam (1)", "Sam (2)", "Cy"}
+
+
+def test_a_fully_labelled_covariate_is_categories_and_not_its_codes(tmp_path):
+    sites = {1: "home", 2: "clinic", 3: "school"}
+    frame = pandas.DataFrame(as_columns(ROWS)).assign(site=lambda own: 1 + own["session"] % 3)
+    pyreadstat.write_sav(frame, str(tmp_path / "a.sav"), variable_value_labels={"site": sites})
+    wanted = "model m { fixed level + treatment + site; random level by case }\n"
+    wanted += "estimate g = bc_smd(m)"
+    spelt = run(spec(results=wanted), s=frame.assign(site=frame["site"].map(sites)))
+    assert read(tmp_path / "a.sav", results=wanted)["s.g"].estimate == spelt["s.g"].estimate
 
 
 def test_numbers_that_stata_encoded_are_read_by_their_labels(tmp_path):

@@ -87,6 +87,14 @@ def test_wide_sheets_stack_too(tmp_path):
     assert_same(read(path, roles=roles, phases=BY_CASE))
 
 
+def test_a_range_that_differs_between_sheets_loses_no_column(tmp_path):
+    wider = [[*row[:2], "Bea" if row[0] == "session" else 1, *row[2:]] for row in SIDE_BY_SIDE]
+    path = save_xlsx(tmp_path / "a.xlsx", {"One": SIDE_BY_SIDE, "Two": wider})
+    roles = "study = sheet; case = heading; time = session; outcome = Ann..Cy"
+    results = read(path, roles=roles, phases=BY_CASE)
+    assert "Bea" in " ".join(results["s.g"].row(study="Two").notes)
+
+
 def test_typed_series():
     runs = [[y for own, *_, y in ROWS if own == case] for case in STARTS]
     text = spec(roles=f'case = ["Ann", "Bob", "Cy"]; outcome = {runs}', phases=BY_CASE)
