@@ -7,15 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sclang import ir
-from sclang.diagnostics import SpecError, refusals
 from sclang.estimators import streams
 from sclang.estimators.estimate import Estimate, assembled
 from sclang.routines.findings import Answer, Findings
-from sclang.routines.simulation.streams import procedure_of
+from sclang.routines.simulation.streams import explaining_streams, procedure_of
 from sclang.tables.interval_records import Records
 
 RESTS_ON_EXPONENTIAL = (
-    "From momentary or partial scores alone, incidence is badly biased unless episodes and "
+    "From one score for each interval, incidence is badly biased unless episodes and "
     "interims really are exponential. Augmented recording depends much less on that."
 )
 
@@ -34,9 +33,10 @@ def fit(records: Records, recording: ir.Call, confidence: float) -> Fits:
     np.minimum.at(firsts, records.session, records.interval)
     places = records.interval - firsts[records.session]
     np.maximum.at(lengths, records.session, places + 1)
+    batch = next(iter(records.scores.values())).shape[1]
     groups: dict[tuple[Any, int], list[int]] = {}
     parts = []
-    try:
+    with explaining_streams():
         for at, session in enumerate(chosen.tolist()):
             settings = {name: float(own[session]) for name, own in measurement.settings.items()}
             if recording.name != "momentary":
@@ -46,18 +46,19 @@ def fit(records: Records, recording: ir.Call, confidence: float) -> Fits:
             ).append(at)
         for (procedure, length), members in groups.items():
             rows = np.flatnonzero(np.isin(records.session, chosen[members]))
-            scores = np.full((len(records.scores), length, len(members)), np.nan)
+            scores = np.full((len(records.scores), length, len(members), batch), np.nan)
             columns = chosen[members].searchsorted(records.session[rows])
             scores[:, places[rows], columns] = [own[rows] for own in records.scores.values()]
-            kinds = streams.IntervalRecords(**dict(zip(procedure.scores, scores, strict=True)))
+            by_kind = scores.reshape(len(scores), length, -1)
+            kinds = streams.IntervalRecords(**dict(zip(procedure.scores, by_kind, strict=True)))
             parts.append((np.array(members), streams.fit_records(kinds, procedure, confidence)))
-    except streams.StreamError as problem:
-        raise SpecError(refusals.from_sentences(str(problem))) from None
 
     def findings(pick: Callable[[streams.RecordFit], Estimate], *notes: str) -> Findings:
         return Findings(
             units=[records.units[at] for at in chosen],
-            estimate=assembled([(members, pick(own)) for members, own in parts], len(chosen), 1),
+            estimate=assembled(
+                [(members, pick(own)) for members, own in parts], len(chosen), batch
+            ),
             method=f"alternating Poisson likelihood; {100 * confidence:g}% profile interval",
             improvement=np.zeros(len(chosen)),
             notes=lambda: [notes + records.notes()] * len(chosen),
