@@ -39,12 +39,13 @@ def thoroughly(bind: Callable[[Table], Bound], table: Table) -> Bound:
         rest = table.take(~np.isin(table.rows, np.concatenate(table.blamed)))
         if len(rest) in (0, len(table)):
             break
-        table = rest.trial()
+        table, known = rest.trial(), set(map(_kind, log.diagnostics))
         try:
-            log.add(*filter(_is_of_rows, spared_faults(bind(table))))
-            break
+            more, table = spared_faults(bind(table)), table.trial()
         except SpecError as problem:
-            log.add(*filter(_is_of_rows, problem.diagnostics))
+            more = list(problem.diagnostics)
+        # A phase that is out of order would otherwise be reported again for its next row.
+        log.add(*(found for found in more if _is_of_rows(found) and _kind(found) not in known))
     raise SpecError(*log.diagnostics)
 
 
@@ -52,6 +53,10 @@ def spared_faults(bound: Any) -> list[Diagnostic]:
     """Those of the studies that were set aside so that the rest of a file could go on."""
     faults = getattr(bound, "set_aside", {}).values()
     return [replace(found, severity="warning") for own in faults for found in own]
+
+
+def _kind(found: Diagnostic) -> object:
+    return found.code, found.data and found.data._replace(rows=())
 
 
 def _is_of_rows(found: Diagnostic) -> bool:

@@ -75,6 +75,19 @@ def test_a_column_for_each_outcome():
     assert score == errors and min(score) > 0.9
 
 
+def test_a_column_for_each_rater_in_a_reliability_study():
+    text = """study r {
+      design generalizability(object = session, facets = [rater])
+      data { %s }
+      estimate v = variance_components()
+    }"""
+    wide = as_columns(SIDE_BY_SIDE[1:], SIDE_BY_SIDE[0])
+    stacked = run(text % "rater = heading; outcome = Ann..Cy", r=wide)
+    long = run(text % "rater = case; outcome = score", r=as_columns(ROWS))
+    assert [r.estimate for r in stacked.rows] == pytest.approx([r.estimate for r in long.rows])
+    assert (stacked.accounts[0].missing, stacked.accounts[0].used) == (4, len(ROWS))
+
+
 def test_a_fault_in_a_stacked_column_is_placed_in_the_file(tmp_path):
     rows = [*SIDE_BY_SIDE[:3], [3, 30, "ill", 31], *SIDE_BY_SIDE[4:]]
     (error,) = refused(save_csv(tmp_path / "a.csv", rows), roles=WIDE, phases=BY_CASE)
