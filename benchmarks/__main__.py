@@ -13,10 +13,11 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import sclang
-from benchmarks import groups, reliability, simulation, single_case, synthesis
+from benchmarks import groups, readers, reliability, simulation, single_case, synthesis
 from benchmarks.job import Columns, Job
 
-JOBS = [*single_case.JOBS, *synthesis.JOBS, *simulation.JOBS, *reliability.JOBS, *groups.JOBS]
+FAMILIES = single_case, synthesis, simulation, reliability, groups, readers
+JOBS = [job for family in FAMILIES for job in family.JOBS]
 BARE_IMPORTS = "import scipy.special, lark, pydantic.main"
 # A process starts with its parent's peak memory, so commands are started from a small one.
 LAUNCHER = """
@@ -27,7 +28,7 @@ print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
 """
 
 
-def warm_seconds(job: Job, data: Columns | None) -> float:
+def warm_seconds(job: Job, data: Columns | Path | None) -> float:
     program = sclang.compile(job.spec)
     times: list[float] = []
     while len(times) < 2 or (sum(times) < 1 and len(times) < 300):
@@ -64,7 +65,10 @@ def measure(job: Job, folder: Path) -> str:
     (folder / "job.sc").write_text(job.spec)
     words = ["-m", "sclang", "run", str(folder / "job.sc")]
     if data:
-        words += ["--data", f"s={saved(data, folder / 'data.csv')}"]
+        file = (job.convert or Path)(saved(data, folder / "data.csv"))
+        words += ["--data", f"s={file}"]
+        if job.convert:
+            data, job = file, job._replace(peer=job.peer and f'file <- "{file}"; {job.peer}')
     warm, (whole, megabytes) = warm_seconds(job, data), command(*words)
     cells = [job.name, f"{1e3 * warm:,.1f}", f"{1e3 * whole:,.0f}", f"{megabytes:.0f}", "", "", ""]
     if job.peer:

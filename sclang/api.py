@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sclang.accounts import Account
 from sclang.checker.folders import Folder
 from sclang.checker.program import Checked, check_program
 from sclang.checker.sources import read_spec
@@ -60,11 +61,12 @@ class Program:
         """
         log = Log()
         rows: list[Row] = []
+        accounts: list[Account] = []
         with log.catching():
             run = self._start(data, executor, progress)
-            rows = run.rows()
+            rows, accounts = run.rows(), run.accounts()
             log = run.log
-        results = Results(rows, self._with(log), self._calls)
+        results = Results(rows, self._with(log), self._calls, accounts)
         if strict and results.failed:
             raise SpecError(*results.diagnostics)
         return results
@@ -72,7 +74,7 @@ class Program:
     def check(self, data: Tables | None = None) -> tuple[Diagnostic, ...]:
         """The spec's diagnostics and those of its data. Nothing is estimated."""
         log = Log()
-        if data or any(study.data and study.data.file for study in self.ir.studies):
+        if data or any(s.data and (s.data.file or s.data.layout) for s in self.ir.studies):
             with log.catching():
                 run = self._start(data)
                 run.check()

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sclang import ir
-from sclang.tables.delimited import read_delimited
+from sclang.tables.grids import Wanted
 from sclang.tables.labels import read_labels
+from sclang.tables.opening import Files
 from sclang.tables.table import Table
 
 
 def peek(path: Path, known_columns: Iterable[str] = ()) -> Table:
-    return read_delimited(path, list(known_columns))
+    return Files().table(path, Wanted([ir.Column(name=name) for name in known_columns]))
 
 
 def labels_of(table: Table, column: str) -> list[str]:

@@ -6,8 +6,9 @@ from typing import Any
 
 from sclang import ir
 from sclang.checker.arguments import check_call, check_value
-from sclang.checker.data import check_data, check_labels, named_entries, require_distinct
+from sclang.checker.data import check_labels, named_entries, require_distinct
 from sclang.checker.facets import require_sound_facets
+from sclang.checker.layouts import check_laid_out, check_phases
 from sclang.checker.populations import check_population
 from sclang.checker.scope import Scope
 from sclang.checker.variances import check_variances
@@ -36,9 +37,11 @@ def check_study(block: tree.Block, folder: Path, scope: Scope) -> tuple[ir.Study
         with scope.log.catching():
             fields["design"] = scope.design = _design(statements["design"], scope)
             owner = library.word("design", fields["design"].name)
+    phases, has_data = statements.get("phases"), "data" in statements
     checkers: dict[str, Callable[[Any], object]] = {
-        "data": lambda data: check_data(data, owner, folder, scope) if owner else None,
+        "data": lambda data: check_laid_out(data, phases, owner, folder, scope) if owner else None,
         **dict.fromkeys(ir.LABELLINGS, lambda table: _labelling(table, scope)),
+        "phases": lambda table: _labelling(check_phases(table, has_data), scope),
         "recording": lambda setting: _per_label(setting, Type("recording"), scope),
         "improvement": lambda setting: _per_label(setting, DIRECTION, scope),
         "assignment": lambda setting: _per_label(setting, Type("scheme"), scope),

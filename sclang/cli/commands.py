@@ -38,6 +38,8 @@ def _run_once(options: Namespace) -> int:
         _emit(renderers.get(options.format, lambda: results.to_text(options.details))(), options)
     except SpecError as problem:
         return _fail(problem.diagnostics, options)
+    if options.format == "csv":
+        sys.stderr.write(results.account_text())
     if options.format != "json" or options.output:
         complain(results.diagnostics)
     return int(results.failed)

@@ -3,6 +3,7 @@
 from typing import Final, Literal
 
 from sclang.diagnostics import NOWHERE, Span
+from sclang.ir.layouts import Layout
 from sclang.ir.values import (
     Assumption,
     Binding,
@@ -33,6 +34,7 @@ class Data(Node):
     roles: tuple[Binding, ...]
     filters: tuple[Value, ...] = ()
     missing: tuple[str | float, ...] = ()
+    layout: Layout | None = None
     span: Span = NOWHERE
 
 

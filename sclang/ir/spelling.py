@@ -157,10 +157,12 @@ def _study_lines(study: Study) -> Iterator[str]:
     if study.design:
         yield f"design {spell(study.design)}"
     if data := study.data:
-        parts = [_spell_bindings(data.roles), *(f"where {spell(f)}" for f in data.filters)]
+        given = data.layout.given(data.roles) if data.layout else data.roles
+        parts = [_spell_bindings(given), *(f"where {spell(f)}" for f in data.filters)]
         parts += [f"missing = {spell(data.missing)}"] if data.missing else []
+        parts += data.layout.spelt(spell) if data.layout else []
         yield " ".join(filter(None, ["data", data.file and f'"{data.file}"'])) + (
-            f" {{ {'; '.join(parts)} }}"
+            f" {{ {'; '.join(filter(None, parts))} }}"
         )
     for keyword in LABELLINGS:
         if roles := getattr(study, keyword):

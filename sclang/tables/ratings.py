@@ -62,4 +62,5 @@ def bind(table: Table, study: ir.Study) -> Ratings:
         with log.catching():
             levels[name] = read_filled_labels(table, column, name).codes
     log.raise_if_failed()
+    table.set_aside(np.isnan(outcome), "missing", "no outcome")
     return Ratings(table, study.design, units, levels, outcome)
