@@ -146,7 +146,13 @@ def _solved(at: Callable[[float], Answer], target: float, blueprint: Blueprint) 
             raise SpecError(simulation.no_power())
         return first
 
+    def too_small_to_test(value: float) -> bool:
+        counts = isinstance(blueprint.unknown, ir.Binding)
+        return counts and value < solving.SURELY_TESTABLE and bool(at(value)[0].quantity)
+
     def power(value: float) -> float:
+        if too_small_to_test(value):
+            return 0.0
         return float(np.nan_to_num(tried(value).estimate.value).item())  # type: ignore[arg-type]
 
     unknown, study = blueprint.unknown, blueprint.study
@@ -159,7 +165,7 @@ def _solved(at: Callable[[float], Answer], target: float, blueprint: Blueprint) 
         least = smallest_schedule(study.schedule, name)
         most = solving.MOST_PEOPLE if is_group else solving.LARGEST_COUNT
         value = solving.fewest(name, power, target, least, most)
-        short = tried(value - 1.0) if value > least else None
+        short = tried(value - 1.0) if value > least and not too_small_to_test(value - 1.0) else None
     else:
         sign = -1 if study.improvement == "decrease" else 1
         size = _three_errors(tried(0.0)) if is_group else _typical_size(blueprint)

@@ -9,6 +9,7 @@ from sclang.diagnostics import SpecError, simulation
 
 LARGEST_COUNT = 512
 MOST_PEOPLE = 65_536  # in a group design
+SURELY_TESTABLE = 16
 MOST_DOUBLINGS = 10
 HALVINGS = 8
 
