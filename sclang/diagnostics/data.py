@@ -162,12 +162,22 @@ def blank_cells(span: Span, place: Place, role: str) -> Diagnostic:
 
 
 def not_numbers(span: Span, place: Place, cells: Sequence[str]) -> Diagnostic:
+    """A cell with a figure in it is a number that was mistyped, and must not be called missing."""
+    codes = [cell for cell in cells if cell.startswith("#") or not any(map(str.isdigit, cell))]
+    remedy = "write one number in each cell, with the same decimal mark as the rest of the column"
+    if codes:
+        remedy = "correct those cells, or if they mark a missing value, add "
+        remedy += f"`missing = {quoted(codes[0])}` to `data`"
+    message = f"the column `{place.column}` must hold numbers, but has {quoted_list(cells)}"
+    return error("not-numbers", span, message, remedy, place)
+
+
+def unsaved_formulas(place: Place) -> Diagnostic:
     return error(
-        "not-numbers",
-        span,
-        f"the column `{place.column}` must hold numbers, but has {quoted_list(cells)}",
-        "correct those cells, or if they mark a missing value, add "
-        f"`missing = {quoted(cells[0])}` to `data`",
+        "unsaved-formula",
+        NOWHERE,
+        f"the column `{place.column}` has formulas that were never worked out",
+        "open the workbook in a spreadsheet program, recalculate it and save it",
         place,
     )
 
@@ -225,6 +235,17 @@ def repeated_times(
         f"times repeat in {row_list(place.rows)}{spelling}",
         "correct the times, or if the rows belong to different behaviours, measures or studies, "
         "add the role `series`, `measure` or `study`, or choose some with `where`",
+        place,
+    )
+
+
+def repeated_phase(span: Span, place: Place, unit: str, phase: str) -> Diagnostic:
+    return error(
+        "design-mismatch",
+        span,
+        f"{unit} has more than one row for the phase {quoted(phase)}: {row_list(place.rows)}",
+        "delete the repeat; add the role `series` or `measure` if the rows are of different "
+        "outcomes, or declare `design reversal` if the phase returned",
         place,
     )
 

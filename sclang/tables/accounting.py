@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sclang.accounts import FATES, Account, Fate, SetAside
+from sclang.accounts import FATES, Account, Fate, Gap, SetAside
+from sclang.diagnostics import Place
 from sclang.diagnostics.diagnostic import MOST_ROWS
 from sclang.tables.table import LeftOut, Table
 
@@ -27,16 +28,26 @@ def account_of(study: str, table: Table, bound: Any) -> Account:
             used[rows] = False
     reasons = []
     for (fate, reason), parts in sorted(gathered.items(), key=lambda own: FATES.index(own[0][0])):
-        gone = replace(table, rows=np.concatenate(parts), blamed=[])
-        place = gone.place(np.arange(min(len(gone), MOST_ROWS)))
-        reasons.append(SetAside(fate, reason, len(gone), place))
+        gone = np.concatenate(parts)
+        reasons.append(SetAside(fate, reason, len(gone), _place(table, gone)))
     counts = {fate: sum(part.size for part in reasons if part.fate == fate) for fate in FATES}
+    incomplete, gaps = np.zeros(size, bool), []
+    for what, lacking in table.gaps.items():
+        if len(rows := np.flatnonzero(lacking & used)):
+            incomplete[rows] = True
+            gaps.append(Gap(what, len(rows), _place(table, rows)))
     return Account(
         study=study,
         source=table.name,
         read=size,
         **counts,
         used=int(np.count_nonzero(used)),
+        incomplete=int(np.count_nonzero(incomplete)),
         reasons=tuple(reasons),
+        gaps=tuple(gaps),
         inferences=tuple(dict.fromkeys((*table.origin.facts, *table.notes, *bound.notes()))),
     )
+
+
+def _place(table: Table, rows: NDArray[np.intp]) -> Place:
+    return replace(table, rows=rows, blamed=[]).place(np.arange(min(len(rows), MOST_ROWS)))

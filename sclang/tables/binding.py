@@ -1,5 +1,6 @@
 """From a table as it was read to the data of a study, whatever its design."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -14,11 +15,13 @@ from sclang.ir.layouts import HEADING, SHEET
 from sclang.tables.expressions import columns_in, filtered, wanted_rows
 from sclang.tables.faults import thoroughly
 from sclang.tables.grids import Wanted
-from sclang.tables.observations import Observations
 from sclang.tables.table import Table
 from sclang.tables.units import Unit
 from sclang.tables.wide import lengthen
 from sclang.vocabulary import library
+
+_KINDS = ("measure", "series", "covariates", "categories")
+_GO_ON_BY_STUDY = ("single_case", "groups", "ratings")
 
 
 class Reading(NamedTuple):
@@ -36,12 +39,21 @@ def wanted_by(study: ir.Study) -> Wanted:
     made |= {HEADING} if made else set()
     described = _without_derived_phase(study).model_copy(update={"requests": ()})
     outcome = ir.lookup(study.data.roles, "outcome"), layout and layout.stacks[:1]
+    kinds = tuple(role for role in study.data.roles if role.name in _KINDS)
     return Wanted(
         [column for column in columns_in(described) if label_key(column.name) not in made],
         frozenset(label_key(column.name) for column in columns_in(outcome)),
         layout.sheets if layout else (),
         [stack for stack in layout.stacks if stack.is_range] if layout else (),
+        frozenset(label_key(column.name) for column in columns_in(kinds)),
+        frozenset(map(label_key, (*study.data.missing, *_labels_in(described)))),
     )
+
+
+def _labels_in(study: ir.Study) -> Iterator[str]:
+    for node in ir.walk(study):
+        parts = getattr(node, "operands", ()) or getattr(node, "items", ())
+        yield from (part for part in parts if isinstance(part, str))
 
 
 def read(table: Table, study: ir.Study) -> Reading:
@@ -56,7 +68,7 @@ def read(table: Table, study: ir.Study) -> Reading:
     owner = ("design", study.design.name) if study.design else ("options", "synthesis")
     (name,) = library.word(*owner).words("binds")
     binder = import_module(f"sclang.tables.{name}")
-    by_study = _is_sheet(ir.lookup(declared.roles, "study")) and name == "single_case"
+    by_study = _is_sheet(ir.lookup(declared.roles, "study")) and name in _GO_ON_BY_STUDY
 
     def bind(rows: Table) -> Any:
         if layout and layout.starts:
@@ -73,10 +85,10 @@ def read(table: Table, study: ir.Study) -> Reading:
         of_sheets = [replace(found, severity=severity) for found in of_sheets]  # type: ignore[arg-type]
         raise SpecError(*of_sheets, *problem.diagnostics) from None
     if faults:
-        if not (by_study and isinstance(bound, Observations)):
+        if not by_study:
             raise SpecError(*of_sheets)
         units = {Unit(study.name, label_text(sheet)): own for sheet, own in faults.items()}
-        bound = replace(bound, set_aside=bound.set_aside | units)
+        bound = replace(bound, set_aside={**bound.set_aside, **units})
     return Reading(table, bound)
 
 

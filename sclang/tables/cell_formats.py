@@ -1,4 +1,4 @@
-"""What calamine does not tell: which cells show percentages, and how large a sheet will be.
+"""What calamine does not tell: percentages, formulas with no value, and how large a sheet will be.
 
 A sheet stores 45% as 0.45. And calamine sets memory aside for every cell up to the last filled one.
 """
@@ -17,6 +17,7 @@ from xml.parsers.expat import ParserCreate
 from zipfile import ZipFile
 
 from sclang.diagnostics import SpecError
+from sclang.tables.formulas import unsaved_formulas
 from sclang.tables.limits import MOST_BYTES, MOST_UNPACKED, require_size, require_unpacked
 
 _BUILT_IN_PERCENTAGES = {"9", "10"}  # ECMA-376, 18.8.30
@@ -35,10 +36,11 @@ class Block(NamedTuple):
 
 
 class Formats(NamedTuple):
-    """`merged` is None where calamine knows."""
+    """`merged` is None where calamine knows. `unsaved` are the formulas that have no value."""
 
     percentages: list[Block]
-    merged: list[Block] | None = None
+    merged: list[Block] | None
+    unsaved: list[tuple[int, int]]
 
 
 def open_formats(path: Path) -> Callable[[str], Formats]:
@@ -100,23 +102,28 @@ def _xlsx(archive: ZipFile, name: str) -> Callable[[str], Formats]:
         for key, link in sheet.items()
         if key.endswith("}id") and link
     }
+    settings = elements("xl/workbook.xml", "{*}calcPr")
+    provisional = any(own.get("fullCalcOnLoad") in ("1", "true") for own in settings)
 
     def formats(sheet: str) -> Formats:
         member = members[sheets[sheet]]
         with archive.open(member) as file:
             stated = _DIMENSION.search(file.read(4096))
+            file.seek(0)
+            cells = unsaved_formulas(file, provisional)
+        unsaved = [(row - 1, _column_number(letters) - 1) for letters, row in cells]
         # The stated extent takes in cells that are only coloured, so it can clear but not condemn.
         if stated and not percent:
             with suppress(SpecError):
                 require_size(name, 0, _column_number(stated[1].decode()) * int(stated[2]))
-                return Formats([])
-        return _xlsx_sheet(archive, member, percent, name)
+                return Formats([], None, unsaved)
+        return _xlsx_sheet(archive, member, percent, name)._replace(unsaved=unsaved)
 
     return formats
 
 
 def _xlsx_sheet(archive: ZipFile, member: str, percent: set[str], name: str) -> Formats:
-    found = Formats([])
+    found = Formats([], None, [])
     row = column = width = 0
     style = ""
 
@@ -141,7 +148,7 @@ def _xlsx_sheet(archive: ZipFile, member: str, percent: set[str], name: str) -> 
 
 def _ods(archive: ZipFile, name: str) -> dict[str, Formats]:
     sheets: dict[str, Formats] = {}
-    found = Formats([], [])
+    found = Formats([], [], [])
     top = row = column = width = size = earlier = 0
 
     def start(tag: str, attributes: dict[str, str]) -> None:
@@ -158,10 +165,12 @@ def _ods(archive: ZipFile, name: str) -> dict[str, Formats]:
                     span := attributes.get("table:number-rows-spanned")
                 ) and found.merged is not None:
                     found.merged.append(Block(top, left, top + int(span) - 1, left))
+            elif "table:formula" in attributes:
+                found.unsaved.append((top, left))
         elif tag == "table:table-row":
             top, row, column = row, row + int(attributes.get("table:number-rows-repeated", 1)), 0
         elif tag == "table:table":
-            found = sheets[attributes.get("table:name", "")] = Formats([], [])
+            found = sheets[attributes.get("table:name", "")] = Formats([], [], [])
             earlier, size, row, width = earlier + size, 0, 0, 0
 
     _scan(archive, "content.xml", start)
@@ -184,9 +193,10 @@ def _xls(content: bytes) -> Callable[[str], Formats]:
     def formats(name: str) -> Formats:
         book, percent = opened()
         if not percent:
-            return Formats([])
+            return Formats([], None, [])
         sheet = book.sheet_by_name(name)
         cells = ((row, column) for row in range(sheet.nrows) for column in range(sheet.ncols))
-        return Formats([Block(*at, *at) for at in cells if sheet.cell_xf_index(*at) in percent])
+        blocks = [Block(*at, *at) for at in cells if sheet.cell_xf_index(*at) in percent]
+        return Formats(blocks, None, [])
 
     return formats

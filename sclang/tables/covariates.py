@@ -1,18 +1,20 @@
 """A column that may hold either numbers or labels."""
 
 import re
-from typing import NamedTuple
+from itertools import filterfalse
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sclang import ir
 from sclang.diagnostics import SpecError, data
-from sclang.tables.labels import BLANK, read_labels
+from sclang.ir.labels import label_key
+from sclang.tables.labels import BLANK, distinct_texts, read_labels
 from sclang.tables.numbers import read_numbers
 from sclang.tables.table import Table
 
-_LOOKS_NUMERIC = re.compile(r"[-+\u2212]?[\d., ]*\d[\d., ]*([eE][-+]?\d+)?%?")
+_LOOKS_NUMERIC = re.compile(r"[-+\u2212]?[., ]*\d[\d., ]*([eE][-+]?\d+)?%?")
 
 
 class Covariate(NamedTuple):
@@ -42,12 +44,19 @@ def read_covariate(table: Table, column: ir.Column, filled: bool = True) -> Cova
     is_coded = (
         coded and (np.isin(cells, coded) | np.isnan(read_numbers(table.trial(), column))).all()
     )
-    labels = None if cells.dtype.kind in "fiu" and not is_coded else read_labels(table, column)
-    names = labels.names if labels else []
-    if labels and 2 * sum(bool(_LOOKS_NUMERIC.fullmatch(name)) for name in names) <= len(names):
-        found = Covariate(column.name, np.where(labels.codes == BLANK, np.nan, labels.codes), names)
+    if is_coded or (cells.dtype.kind not in "fiu" and not _mostly_numbers(table, cells)):
+        labels = read_labels(table, column)
+        values = np.where(labels.codes == BLANK, np.nan, labels.codes)
+        found = Covariate(column.name, values, labels.names)
     else:
         found = Covariate(column.name, read_numbers(table, column), [])
     if filled and (blank := np.isnan(found.values)).any():
         raise SpecError(data.blank_cells(column.span, table.place(blank, column), "covariate"))
+    table.lacks(np.isnan(found.values), f"`{column.name}`")
     return found
+
+
+def _mostly_numbers(table: Table, cells: NDArray[Any]) -> bool:
+    texts = set(map(str.strip, distinct_texts(cells)[0]))
+    words = set(filterfalse(_LOOKS_NUMERIC.fullmatch, texts))
+    return len(texts - words - table.missing) > len(set(map(label_key, words)) - table.missing)

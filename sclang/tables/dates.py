@@ -1,7 +1,7 @@
 """A column of dates, read as day numbers."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,17 +18,38 @@ _ORDERS = {
     "month_first": ("%m %d %Y", "%m %d %y"),
 }
 _WITH_MONTH_NAMES = ("%d %b %Y", "%d %b %y", "%b %d %Y", "%b %d %y")
+# Spreadsheets count days from the end of 1899. These are the years 1970 to 2049.
+_SERIAL_ZERO = date(1899, 12, 30).toordinal()
+_SERIALS = 25_569, 54_789
+_DATE_HEADING = re.compile(r"date|datum|fecha")
 _DATE = re.compile(
     r"(?:[a-z]+,? )?(\w+)[-/., ]+(\w+)[-/., ]+(\d+)(?:[ t,]+(\d+):(\d+)[\d:.]*( ?[ap]m)?.*)?"
 )
 
 
 def holds_dates(table: Table, column: ir.Column) -> bool:
-    cells = table.cells(column)
-    if cells.dtype.kind in "fiub":
-        return False
-    texts, _ = distinct_texts(cells[:20])
-    return 2 * sum(_DATE.fullmatch(label_key(text)) is not None for text in texts) >= len(texts)
+    """A spreadsheet's day numbers count only under a heading that says so."""
+    texts, _ = distinct_texts(table.take(np.arange(min(len(table), 20))).cells(column))
+    keys = [key for key in map(label_key, texts) if key not in table.missing]
+    headed = _DATE_HEADING.search(label_key(column.name))
+    dates = [key for key in keys if _DATE.fullmatch(key) or (headed and _is_serial(key))]
+    return 2 * len(dates) >= len(keys) > 0
+
+
+def note_serials(table: Table, column: ir.Column, times: NDArray[np.float64]) -> None:
+    """For times that were read as numbers, and might be a spreadsheet's dates."""
+    if len(times) and _SERIALS[0] <= times.min() and times.max() < _SERIALS[1]:
+        day = date.fromordinal(int(times.min()) + _SERIAL_ZERO)
+        table.note(
+            f"`{column.name}` is read as plain numbers, but to a spreadsheet {times.min():g} is "
+            f"{day:%d %B %Y}. If these are dates, write `time = day_first({column.name})`."
+        )
+
+
+def _is_serial(text: str) -> bool:
+    return bool(re.fullmatch(r"[0-9]{5}(\.[0-9]*)?", text)) and (
+        _SERIALS[0] <= float(text) < _SERIALS[1]
+    )
 
 
 def read_days(table: Table, column: ir.Column, order: str | None) -> NDArray[np.float64]:
@@ -50,6 +71,9 @@ def read_days(table: Table, column: ir.Column, order: str | None) -> NDArray[np.
             both = [f"{datetime.fromordinal(int(days[at])):%d %B %Y}" for days in (best, other)]
             place = table.place(codes == at, column)
             raise SpecError(data.ambiguous_dates(column.span, place, texts[at], both))
+    if serial := min(filter(_is_serial, keys), default=None):
+        day = date.fromordinal(int(_day(serial, ())))
+        table.note(f"`{column.name}` has a spreadsheet's day numbers: {serial} is {day:%d %B %Y}.")
     return best[codes]
 
 
@@ -57,6 +81,8 @@ def _day(text: str, formats: tuple[str, ...]) -> float:
     """Infinity stands for a cell that no format reads. A time of day is a fraction."""
     if not text:
         return np.nan
+    if _is_serial(text):
+        return float(text) + _SERIAL_ZERO
     if (match := _DATE.fullmatch(re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text))) is None:
         return np.inf
     parts = " ".join(part[:3] if part.isalpha() else part for part in match.groups()[:3])

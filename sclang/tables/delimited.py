@@ -1,14 +1,18 @@
 """CSV and TSV files."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from io import StringIO
-from itertools import chain, islice
+from functools import cache, partial
+from io import BytesIO, TextIOWrapper
+from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from sys import intern
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sclang.diagnostics import Place, SpecError, data
 from sclang.files import read_encoded
@@ -29,23 +33,33 @@ def read_delimited(path: Path, wanted: Wanted) -> Table:
     separator, header = _layout(text, wanted.keys)
     lines = text.count("\n")
     require_size(name, lines - 1, text.count(separator) + lines)
-    batches = _batches(text, separator, name, header.rows_above + 1)
-    head: list[list[str]] = next(batches, [[]])
+    rows = partial(_batches, _trimmed(text, separator).encode(), separator, name)
+    head: list[list[str]] = next(rows(header.rows_above + 1), [[]])
     width = max(1, len(head[-1]))
     require_size(name, lines - 1, (lines - 1) * width)
-    cells: list[str] = []
-    overlong: list[int] = []
-    for batch in batches:
-        if set(map(len, batch)) != {width}:
-            first = len(head) + len(cells) // width + 1
-            overlong += [at for at, row in enumerate(batch, first) if "".join(row[width:]).strip()]
-            batch = [row[:width] + [""] * (width - len(row)) for row in batch]
-        cells += map(intern, chain.from_iterable(batch))  # Most cells repeat another.
-    # Without any of the columns, it is more use to hear of that.
-    if overlong and (header.found or not wanted.columns):
-        fault = f"cannot be read: there are more cells than the {width} in the header"
-        raise SpecError(data.malformed(Place(name, tuple(overlong)), fault))
-    table = from_grid(name, head, np.fromiter(cells, object, len(cells)).reshape(-1, width))
+
+    def read(positions: Iterable[int]) -> dict[int, NDArray[Any]]:
+        columns: dict[int, list[str]] = {at: [] for at in positions}
+        overlong: list[int] = []
+        first = len(head) + 1
+        for batch in islice(rows(len(head)), 1, None):
+            if set(map(len, batch)) != {width}:
+                overlong += [
+                    n for n, row in enumerate(batch, first) if "".join(row[width:]).strip()
+                ]
+                batch = [row + [""] * (width - len(row)) for row in batch]
+            for at, cells in columns.items():
+                cells += map(intern, map(itemgetter(at), batch))  # Most cells repeat another.
+            first += len(batch)
+        # Without any of the columns, it is more use to hear of that.
+        if overlong and (header.found or not wanted.columns):
+            fault = f"cannot be read: there are more cells than the {width} in the header"
+            raise SpecError(data.malformed(Place(name, tuple(overlong)), fault))
+        return {at: np.fromiter(cells, object, len(cells)) for at, cells in columns.items()}
+
+    likely = read(wanted.positions(head[-1]))
+    others = cache(lambda: read(set(range(width)) - likely.keys()))
+    table = from_grid(name, head, lambda at: (likely if at in likely else others())[at], wanted)
     fact = f"Read as {encoding} text, with {SEPARATORS[separator]} between cells."
     return replace(table, origin=Origin((fact,)))
 
@@ -64,9 +78,15 @@ def _layout(text: str, wanted: set[str]) -> tuple[str, Header]:
     return best
 
 
-def _batches(text: str, separator: str, name: str, size: int) -> Iterator[list[list[str]]]:
+def _trimmed(text: str, separator: str) -> str:
+    """Empty rows at the end would have every column read, to see that they are empty."""
+    return text.rstrip(f"{separator} \n")
+
+
+def _batches(content: bytes, separator: str, name: str, size: int) -> Iterator[list[list[str]]]:
     """The first batch has `size` rows."""
-    reader = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    lines = TextIOWrapper(BytesIO(content), "utf-8")  # StringIO takes four bytes a character.
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     done = 0
     while True:
         batch: list[list[str]] = []

@@ -51,3 +51,16 @@ def check_design(
     if order == "any" and np.bincount(codes[switches], minlength=1).max() < 2:
         notes[NEVER_REVERSED] = everywhere
     return notes
+
+
+def check_reported_phases(table: Table, study: ir.Study, series: Grouping, phases: Phases) -> None:
+    """Where phases never return, a second row for one would count its sessions twice."""
+    assert study.design is not None
+    if "one_way" not in library.word("design", study.design.name).words("order"):
+        return
+    cells = series.codes * len(phases.labels) + phases.condition
+    if (repeated := np.bincount(cells)[cells] > 1).any():
+        role, first = study.role("phase"), repeated.argmax()
+        unit, phase = series.units[series.codes[first]], phases.labels[phases.condition[first]]
+        place = table.place(cells == cells[first])
+        raise SpecError(data.repeated_phase(role.span, place, str(unit), phase))

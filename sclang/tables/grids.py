@@ -1,6 +1,6 @@
 """Finds the table in a grid of cells. Its header is the row that has the columns the spec names."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -12,23 +12,37 @@ from sclang.diagnostics.phrases import counted
 from sclang.ir.labels import label_key
 from sclang.ir.layouts import Stack
 from sclang.tables.labels import as_text, blank
+from sclang.tables.margins import without_margins
 from sclang.tables.table import Table
 
 LATEST_HEADER = 50
-LONGEST_FOOTNOTE = 50
+
+Columns = Callable[[int], NDArray[Any]]
 
 
 class Wanted(NamedTuple):
-    """What a spec asks of a file. `measured` are the keys of the columns that hold outcomes."""
+    """What a spec asks of a file.
+
+    `measured` are the keys of the columns that hold outcomes, and `kinds` of those in which "Total"
+    may be a kind like any other. `labels` are the keys of the labels that the spec names.
+    """
 
     columns: Sequence[ir.Column]
     measured: frozenset[str] = frozenset()
     sheets: Sequence[str] = ()
     ranges: Sequence[Stack] = ()
+    kinds: frozenset[str] = frozenset()
+    labels: frozenset[str] = frozenset()
 
     @property
     def keys(self) -> set[str]:
         return {label_key(column.name) for column in self.columns}
+
+    def positions(self, header: Sequence[str]) -> list[int]:
+        """Of the columns that are likely to be needed. Totals and notes begin in the first."""
+        keys = self.keys
+        found = [at for at, name in enumerate(header) if at == 0 or label_key(name) in keys]
+        return found if keys and not self.ranges else list(range(len(header)))
 
 
 class Header(NamedTuple):
@@ -51,18 +65,22 @@ def find_header(rows: Iterable[Sequence[Any]], wanted: set[str]) -> Header:
     return best
 
 
-def from_grid(name: str, head: Sequence[Sequence[Any]], body: NDArray[Any]) -> Table:
-    """`head` ends with the header, and `body` is everything under it. Empty rows are not read."""
+def from_grid(name: str, head: Sequence[Sequence[Any]], body: Columns, wanted: Wanted) -> Table:
+    """`head` ends with the header, and `body` gives each column under it.
+
+    Empty rows are not read.
+    """
     header = [as_text(cell).strip() for cell in head[-1]] if len(head) else []
-    empty = np.arange(len(body))
-    for at in range(body.shape[1]):
-        if not len(empty := empty[blank(body[empty, at])]):
+    order = list(dict.fromkeys([*wanted.positions(header), *range(len(header))]))
+    empty = everything = np.arange(len(body(order[0])) if order else 0)
+    for at in order:
+        if not len(empty := empty[blank(body(at)[empty])]):
             break
-    kept = np.delete(np.arange(len(body)), empty)
+    kept = np.delete(everything, empty)
 
     @cache
     def cells_at(position: int) -> NDArray[Any]:
-        cells = body[kept, position]
+        cells = body(position)[kept] if len(empty) else body(position)
         kinds = set(map(type, cells)) if len(cells) and type(cells[0]) is not str else {str}
         return cells.astype(float) if kinds <= {int, float} else cells
 
@@ -70,30 +88,4 @@ def from_grid(name: str, head: Sequence[Sequence[Any]], body: NDArray[Any]) -> T
     if any(as_text(cell).strip() for row in head[:-1] for cell in row):
         above = counted(len(head) - 1, "row")
         table.note(f"The header is in row {len(head)}; {above} above it not read.")
-    table = table.set_aside(_footnotes(body, kept, header), "padding", "notes under the table")
-    repeats = _repeated_headers(body, kept[table.rows], header)
-    return table.set_aside(repeats, "padding", "the header again")
-
-
-def _footnotes(body: NDArray[Any], kept: NDArray[np.intp], header: list[str]) -> NDArray[np.intp]:
-    """Last rows that have one cell of text each, and are set off by an empty row."""
-    first = len(kept)
-    if sum(map(bool, header)) > 1:
-        for at in range(len(kept) - 1, max(0, len(kept) - 1 - LONGEST_FOOTNOTE), -1):
-            filled = [cell for cell in body[kept[at]] if as_text(cell).strip()]
-            if len(filled) > 1 or not any(map(str.isalpha, as_text(filled[0]))):
-                break
-            if kept[at] - kept[at - 1] > 1:
-                first = at
-    return np.arange(first, len(kept))
-
-
-def _repeated_headers(
-    body: NDArray[Any], kept: NDArray[np.intp], header: list[str]
-) -> NDArray[np.intp]:
-    named = [at for at, name in enumerate(header) if any(map(str.isalpha, name))]
-    rows = np.arange(len(kept) if len(named) > 1 else 0)
-    for at in named:
-        if not len(rows := rows[body[kept[rows], at] == header[at]]):
-            break
-    return rows
+    return without_margins(table, wanted, order)

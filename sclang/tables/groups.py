@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sclang import ir
 from sclang.diagnostics import Diagnostic, Log, SpecError, groups, names
+from sclang.diagnostics.phrases import listing
 from sclang.ir.spelling import spell
 from sclang.syntax.explaining import EXAMPLES
 from sclang.tables import expressions, group_layouts
@@ -15,6 +16,7 @@ from sclang.tables.covariates import Covariate, read_covariate
 from sclang.tables.labels import BLANK, Labels, read_filled_labels, read_labels
 from sclang.tables.phases import read_phases
 from sclang.tables.recording import SIGNS, per_series
+from sclang.tables.splits import numbers_by_split
 from sclang.tables.table import Table
 from sclang.tables.units import SPLITS, Grouping, Unit, group_rows
 
@@ -22,6 +24,7 @@ from sclang.tables.units import SPLITS, Grouping, Unit, group_rows
 Variables: TypeAlias = dict[str, tuple[Covariate, ...]]
 
 IDENTIFIERS = ("cluster", "unit", "pair")
+_COUPLED = {"matched_pairs": "pair", "crossover": "unit"}
 _NO_AND_YES = ("no", "n", "false"), ("yes", "y", "true")
 
 
@@ -100,7 +103,29 @@ def bind(table: Table, study: ir.Study) -> GroupData:
         table.note("`groups` has no effect, because `data` has no role `group`.")
     signs = np.array([SIGNS[name] for name in directions])[chosen]
     data = GroupData(study, table, variables, grouping, signs)
-    return replace(data, set_aside=group_layouts.faults(data))
+    data = replace(data, set_aside=group_layouts.faults(data))
+    _account(data)
+    return data
+
+
+def _account(data: GroupData) -> None:
+    """Every result needs the outcome. Which other columns it needs is its own affair."""
+    table, variables = data.table, data.variables
+    faulty = np.array([unit in data.set_aside for unit in data.grouping.units])
+    table.set_aside(faulty[data.grouping.codes], "unusable", f"faults in {listing(data.set_aside)}")
+    if data.outcome_role not in variables:
+        return
+    unobserved = np.isnan(data.outcomes)
+    table.set_aside(unobserved, "missing", f"no {data.outcome_role}")
+    for role, columns in variables.items():
+        for own in columns if role != data.outcome_role else ():
+            table.lacks(np.isnan(own.values), f"`{own.name}`")
+    assert data.study.design is not None
+    if (role := _COUPLED.get(data.study.design.name, "")) in variables:
+        (link,) = variables[role]
+        codes = data.grouping.codes * len(link.labels) + link.values.astype(np.intp)
+        _, codes = np.unique(codes, return_inverse=True)
+        table.lacks(np.bincount(codes, ~unobserved)[codes] < 2, f"other outcome of its {role}")
 
 
 def _read_sides(table: Table, study: ir.Study) -> tuple[Table, Variables]:
@@ -145,7 +170,7 @@ def _read_role(table: Table, study: ir.Study, role: ir.Binding) -> tuple[Covaria
         return (found,)
     if role.name == "exposure" and isinstance(value, ir.Column):
         return (_exposure(table, study, value),)
-    return (Covariate(_name(value), expressions.numbers(table, value), []),)
+    return (Covariate(_name(value), numbers_by_split(table, study, value), []),)
 
 
 def _name(value: ir.Value) -> str:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from sclang import ir
 from sclang.diagnostics import Log, SpecError, data
+from sclang.diagnostics.phrases import counted
 from sclang.tables import expressions
 from sclang.tables.labels import read_filled_labels
 from sclang.tables.recording import Measurement, read_measurement
@@ -72,4 +73,10 @@ def bind(table: Table, study: ir.Study) -> Records:
         unit = str(units[session[first]])
         raise SpecError(data.repeated_times(role.span, place, unit, str(interval[first]), []))
     measurement = read_measurement(table, study, Grouping(units, session, []))
+    unscored = {name: np.isnan(own[:, 0]) for name, own in scores.items()}
+    if (empty := np.logical_and.reduce(list(unscored.values()))).any():
+        table.set_aside(empty, "missing", "no score")
+        table.note(f"No score in {counted(int(empty.sum()), 'row')}; such intervals are gaps.")
+    for name, rows in unscored.items():
+        table.lacks(rows, f"{name} score")
     return Records(table, units, measurement, session, interval, scores)

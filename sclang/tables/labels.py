@@ -1,8 +1,11 @@
 """A column read as labels."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
+from itertools import compress, count
+from operator import not_
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -17,6 +20,9 @@ from sclang.tables.table import Table
 
 BLANK = -1
 _DIGITS = re.compile(r"([0-9]{1,30})")
+_WHOLE = re.compile(r"0|[1-9][0-9]{0,17}")
+# As pandas and MATLAB write a missing value. Letter case matters here, since Nan is a name.
+_NOT_AVAILABLE = dict.fromkeys(("NaN", "nan", "NaT", "<NA>"), "")
 _NUMERAL = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?")
 
 
@@ -52,38 +58,50 @@ class Labels(NamedTuple):
         return group_of[self.codes]
 
 
-def distinct_texts(cells: NDArray[Any]) -> tuple[list[str], NDArray[np.intp]]:
-    """Each different cell once, as text, and which of them each row has."""
-    if cells.dtype.kind == "f":
+def distinct_cells(cells: NDArray[Any]) -> tuple[list[Any], NDArray[np.intp]]:
+    """Each different cell once, and which of them each row has."""
+    if cells.dtype.kind in "fiu":
         distinct, codes = np.unique(cells, return_inverse=True)
-        return list(map(as_text, distinct.tolist())), codes
+        return distinct.tolist(), codes
+    index: dict[Any, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(index.__getitem__, _hashable(cells)), np.intp, len(cells))
+    return list(index), codes
+
+
+def _hashable(cells: NDArray[Any]) -> list[Any]:
+    """Cells of other kinds give way to their text, as True would be taken for 1."""
     listed = cells.tolist()
-    if cells.dtype.kind == "O" and not set(map(type, listed)) <= {str, float, date}:
-        listed = list(map(as_text, listed))
-    index = {cell: at for at, cell in enumerate(dict.fromkeys(listed))}
-    codes = np.fromiter(map(index.__getitem__, listed), np.intp, len(listed))
-    return list(map(as_text, index)), codes
+    if cells.dtype.kind != "O" or set(map(type, listed)) <= {str, float, date}:
+        return listed
+    return [cell if isinstance(cell, float) else as_text(cell) for cell in listed]
+
+
+def distinct_texts(cells: NDArray[Any]) -> tuple[list[str], NDArray[np.intp]]:
+    distinct, codes = distinct_cells(cells)
+    return as_texts(distinct), codes
+
+
+def as_texts(cells: list[Any]) -> list[str]:
+    kinds = set(map(type, cells))
+    if kinds == {str}:
+        return list(map(_NOT_AVAILABLE.get, cells, cells))
+    return list(map(str if kinds == {int} else as_text, cells))
 
 
 def as_text(cell: object) -> str:
-    if isinstance(cell, str):
-        return cell
+    if cell is None:
+        return ""
     text = repr(float(cell)).removesuffix(".0") if isinstance(cell, float) else str(cell)
-    return "" if text in ("None", "nan", "NaN", "<NA>", "NaT") else text
+    return _NOT_AVAILABLE.get(text, text)
 
 
 def read_labels(table: Table, column: ir.Column) -> Labels:
     """Labels are in natural order ("Case 2" before "Case 10"), whatever the order of the rows."""
-    cells, value_labels = table.cells(column), table.labels_of_values(column)
-    if (
-        cells.dtype.kind in "iu"
-        and not value_labels
-        and cells.min(initial=0) >= 0
-        and not any(map(str.isdigit, table.missing))
-    ):
-        numbers, codes = np.unique(cells, return_inverse=True)
-        return Labels(list(map(str, numbers.tolist())), codes, [])
-    texts, codes = distinct_texts(cells)
+    value_labels = table.labels_of_values(column)
+    texts, codes = distinct_texts(table.cells(column))
+    if not value_labels and table.missing.isdisjoint(texts) and all(map(_WHOLE.fullmatch, texts)):
+        numbers, places = np.unique(np.array(texts, np.int64), return_inverse=True)
+        return Labels(list(map(str, numbers.tolist())), places[codes], [])
     stored = [float(text or "nan") for text in texts] if value_labels else []
     for at, number in enumerate(stored):
         if label_key(texts[at]) not in table.missing:
@@ -115,8 +133,10 @@ def blank(cells: NDArray[Any]) -> NDArray[np.bool_]:
     """Cells that hold nothing but spaces."""
     if cells.dtype.kind in "fiub":
         return np.isnan(cells)
-    texts, codes = distinct_texts(cells)
-    return np.array([not text.strip() for text in texts], bool)[codes]
+    distinct = list(set(listed := _hashable(cells)))
+    if blanks := set(compress(distinct, map(not_, map(str.strip, as_texts(distinct))))):
+        return np.fromiter(map(blanks.__contains__, listed), bool, len(listed))
+    return np.zeros(len(listed), bool)
 
 
 def natural_order(text: str) -> tuple[list[str | int], str]:

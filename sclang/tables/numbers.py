@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import compress, filterfalse, repeat
 from typing import Any
 
 import numpy as np
@@ -11,23 +12,28 @@ from sclang import ir
 from sclang.diagnostics import SpecError, data
 from sclang.diagnostics.phrases import listing, quoted
 from sclang.ir.labels import label_key
-from sclang.tables.labels import as_text, distinct_texts
+from sclang.tables.labels import as_text, as_texts, distinct_cells
 from sclang.tables.table import Table
 
 # Squares of anything larger overflow.
 LARGEST = 1e150
 
 _NUMBER = (
-    r"[-+]?((\d+|[1-9]\d{{0,2}}([{group} ']\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
+    r"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)"
+    r"(?:[eE][-+]?\d+)?"
 )
+# For each decimal mark, a line that is not a number.
+_NO_NUMBER = {
+    mark: re.compile(f"(?m)^(?!{_NUMBER.format(mark=mark, group=group)}$).+")
+    for mark, group in (".,", ",.")
+}
+_PLAIN = b"0123456789.eE+-"
 _NO_PERCENT = "other cells have a percent sign and it has none"
-_USUAL_MISSING = {"", "NA"}
+_USUAL_MISSING = {"": "nan", "NA": "nan"}
 _SIGNS = str.maketrans(
     {
         "\u2212": "-",
         "\u2013": "-",
-        "\u00a0": " ",
-        "\u202f": " ",
         "\u2019": "'",
         "\uff0e": ".",
         "\uff0d": "-",
@@ -57,59 +63,47 @@ def read_numbers(table: Table, column: ir.Column) -> NDArray[np.float64]:
 
 def _parse(cells: NDArray[Any], table: Table, column: ir.Column) -> NDArray[np.float64]:
     """A cell that is stored as a number is that number, however the text around it is written."""
-    listed = cells.tolist()
-    with suppress(TypeError, ValueError):
-        if not "".join(listed).encode().translate(None, b"0123456789.-"):
-            return np.fromiter(map(float, [text or "nan" for text in listed]), float, len(listed))
-    stored = np.fromiter((isinstance(cell, float) for cell in listed), bool, len(listed))
-    numbers = np.zeros(len(cells))
-    numbers[stored] = cells[stored]
-    texts, codes = distinct_texts(cells[~stored])
-    if any("%" in text for text in texts) and (plain := np.abs(numbers) > 0).any():
-        cell, place = as_text(listed[plain.argmax()]), table.place(plain, column)
-        raise SpecError(data.ambiguous_numbers(column.span, place, cell, _NO_PERCENT))
-    numbers[~stored] = np.array(_convert(texts, codes, table.take(~stored), column))[codes]
-    return numbers
+    distinct, codes = distinct_cells(cells)
+    stored = np.fromiter(map(isinstance, distinct, repeat(float)), bool, len(distinct))
+    numbers = np.zeros(len(distinct))
+    numbers[stored] = list(compress(distinct, stored.tolist()))
+    texts, places = as_texts(list(compress(distinct, (~stored).tolist()))), np.flatnonzero(~stored)
 
+    def ambiguous(among: NDArray[np.intp], reason: str) -> SpecError:
+        place, cell = table.place(np.isin(codes, among), column), as_text(distinct[among[0]])
+        return SpecError(data.ambiguous_numbers(column.span, place, cell, reason))
 
-def _convert(
-    texts: list[str], codes: NDArray[np.intp], table: Table, column: ir.Column
-) -> list[float]:
-    """Infinity stands for a cell that is not a number."""
-    whole = "".join(texts)
-    if not re.search(r"[^0-9.\-]", "".join(set(texts) - _USUAL_MISSING)):
-        with suppress(ValueError):
-            return [np.nan if text in _USUAL_MISSING else float(text) for text in texts]
-    cleaned = ["" if label_key(t) in table.missing else t.translate(_SIGNS).strip() for t in texts]
-
-    def ambiguous(at: int, reason: str) -> SpecError:
-        place = table.place(codes == at, column)
-        return SpecError(data.ambiguous_numbers(column.span, place, texts[at], reason))
-
-    if "%" in whole:
-        for at, text in enumerate(cleaned):
-            if np.isfinite(number := _read(text, ".")) and number:
-                raise ambiguous(at, _NO_PERCENT)
-        cleaned = [text.removesuffix("%").rstrip() or text for text in cleaned]
+    signs = "".join(filterfalse(_USUAL_MISSING.__contains__, texts)).encode(errors="replace")
+    if not signs.translate(None, _PLAIN):
+        with suppress(ValueError):  # These signs can be read in only one way.
+            numbers[places] = np.fromiter(map(float, map(_USUAL_MISSING.get, texts, texts)), float)
+            return numbers[codes]
+    tidied = map(" ".join, map(str.split, texts))
+    lines = "\n".join("" if label_key(text) in table.missing else text for text in tidied)
+    lines = lines.translate(_SIGNS)
+    if "%" in lines:
+        numbers[places] = _read(lines, ".")
+        if len(plain := np.flatnonzero(np.isfinite(numbers) & (numbers != 0))):
+            raise ambiguous(plain, _NO_PERCENT)
+        lines = re.sub(r"(?m)(?<=.) ?%$", "", lines)
         table.note(f"In `{column.name}`, a cell such as 45% is read as 45.")
-    with_point = [_read(text, ".") for text in cleaned]
-    if "," not in whole:
-        return with_point
-    with_comma = [_read(text, ",") for text in cleaned]
-    failures = with_point.count(np.inf), with_comma.count(np.inf)
-    if failures == (0, 0):
-        for at in (at for at, text in enumerate(cleaned) if "," in text):
-            raise ambiguous(at, f"{with_point[at]:g} or {with_comma[at]:g}")
-    if failures[0] <= failures[1]:
-        return with_point
-    table.note(f"In `{column.name}`, the comma is read as the decimal mark.")
-    return with_comma
+    numbers[places] = with_point = _read(lines, ".")
+    if "," in lines:
+        with_comma = _read(lines, ",")
+        failures = np.isinf(with_point).sum(), np.isinf(with_comma).sum()
+        if failures == (0, 0):
+            at = lines.count("\n", 0, lines.index(","))
+            raise ambiguous(places[at : at + 1], f"{with_point[at]:g} or {with_comma[at]:g}")
+        if failures[0] > failures[1]:
+            table.note(f"In `{column.name}`, the comma is read as the decimal mark.")
+            numbers[places] = with_comma
+    return numbers[codes]
 
 
-def _read(text: str, mark: str) -> float:
-    if not text:
-        return np.nan
-    group = "," if mark == "." else "."
-    if not re.fullmatch(_NUMBER.format(mark=mark, group=group), text):
-        return np.inf
-    return float(re.sub(f"[{group} ']", "", text).replace(",", "."))
+def _read(lines: str, mark: str) -> NDArray[np.float64]:
+    """A number for each line: NaN if it is empty, and infinity if it is not a number."""
+    lines = _NO_NUMBER[mark].sub("inf", lines)
+    for group in (" ", "'", "," if mark == "." else "."):
+        lines = lines.replace(group, "")
+    texts = lines.replace(",", ".").split("\n")
+    return np.fromiter(map(float, map(_USUAL_MISSING.get, texts, texts)), float)

@@ -44,7 +44,7 @@ class Files:
         if ending in LABELLED:
             from sclang.tables.labelled import read_labelled
 
-            return read_labelled(path)
+            return read_labelled(path, wanted)
         return read_delimited(path, wanted)
 
 

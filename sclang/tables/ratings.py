@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from sclang import ir
 from sclang.diagnostics import Diagnostic, Log
 from sclang.diagnostics.phrases import counted
-from sclang.tables import expressions
 from sclang.tables.labels import read_filled_labels
+from sclang.tables.splits import numbers_by_split
 from sclang.tables.table import Table
 from sclang.tables.units import SPLITS, Grouping, Unit, group_rows
 from sclang.vocabulary.facets import declared_facets
@@ -54,7 +54,7 @@ def bind(table: Table, study: ir.Study) -> Ratings:
     with log.catching():
         units = group_rows(table, study, SPLITS)
     with log.catching():
-        outcome = expressions.numbers(table, study.role("outcome").value)
+        outcome = numbers_by_split(table, study, study.role("outcome").value)
     levels = {}
     for name in (facet.name for facet in declared_facets(study.design)):
         column = study.role(name).value

@@ -27,6 +27,7 @@ def read_reported(table: Table, study: ir.Study, has_mean: NDArray[np.bool_]) ->
             place = table.place(blank, expressions.columns_in(role)[0])
             raise SpecError(data.blank_cells(role.span, place, "count"))
     log.raise_if_failed()
+    table.lacks(np.isnan(variance), spread.name)
     return Reported(variance**2 if spread.name == "sd" else variance, count)
 
 

@@ -12,14 +12,14 @@ from sclang.diagnostics.phrases import listing
 from sclang.ir.labels import label_key
 from sclang.ir.layouts import HEADING
 from sclang.tables import expressions
-from sclang.tables.designs import check_design
+from sclang.tables.designs import check_design, check_reported_phases
 from sclang.tables.faults import thoroughly
-from sclang.tables.labels import BLANK, as_text
+from sclang.tables.labels import BLANK, as_text, blank
 from sclang.tables.observations import Observations
 from sclang.tables.phases import Phases, read_phases
 from sclang.tables.recording import check_scale, read_measurement
 from sclang.tables.reported import read_reported
-from sclang.tables.splits import by_split, split_rows, split_slices, times_by_split
+from sclang.tables.splits import numbers_by_split, split_rows, split_slices, times_by_split
 from sclang.tables.table import Mask, Table
 from sclang.tables.times import Times, read_off_graph
 from sclang.tables.units import Grouping, Unit, group_rows
@@ -31,6 +31,10 @@ DATED = "Dates are counted in days, with the study's first date as day 1."
 
 def bind(table: Table, study: ir.Study) -> Observations:
     """In a file of several studies or measures, one whose rows are faulty is set aside."""
+    if _uses_headings(study, study.role("phase")):
+        outcome = expressions.columns_in(_outcome_role(study))[0]
+        unrun = blank(table.cells(outcome))
+        table = table.set_aside(unrun, "padding", "empty cells in the column of a phase")
     log = Log()
     with log.catching():
         table, phases = read_phases(table, study, allow_blanks=True)
@@ -85,8 +89,7 @@ def _read_roles(table: Table, study: ir.Study) -> tuple[Grouping, Times, Mask, T
         if study.has("time"):
             times, dated = times_by_split(table, study, study.role("time"))
     with log.catching():
-        value = _outcome_role(study).value
-        (outcomes,) = by_split(table, study, lambda part: (expressions.numbers(part, value),))
+        outcomes = numbers_by_split(table, study, _outcome_role(study).value)
     log.raise_if_failed()
     return series, times, dated, outcomes
 
@@ -115,6 +118,8 @@ def _bind_rows(table: Table, phases: Phases, study: ir.Study) -> Observations:
             row_notes |= _tidy_times(times, series, dated[order])
         if study.has("outcome"):
             row_notes |= check_design(table, study, series, times, phases)
+        elif not study.has("time"):
+            check_reported_phases(table, study, series, phases)
     with log.catching():
         reported = None if study.has("outcome") else read_reported(table, study, observed)
     with log.catching():
@@ -141,10 +146,12 @@ def _bind_rows(table: Table, phases: Phases, study: ir.Study) -> Observations:
 def _is_ragged(study: ir.Study) -> bool:
     """Whether series lie side by side, so that the longest gives the others empty cells."""
     assert study.data is not None
-    if not (study.data.layout and study.data.layout.stacks):
-        return False
-    roles = tuple(role for role in study.data.roles if role.name != "measure")
-    return any(label_key(column.name) == HEADING for column in expressions.columns_in(roles))
+    return _uses_headings(study, *(role for role in study.data.roles if role.name != "measure"))
+
+
+def _uses_headings(study: ir.Study, *roles: ir.Binding) -> bool:
+    is_wide = bool(study.data and study.data.layout and study.data.layout.stacks)
+    return is_wide and any(label_key(own.name) == HEADING for own in expressions.columns_in(roles))
 
 
 def _beyond_ends(codes: NDArray[np.intp], observed: Mask) -> Mask:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from sclang import ir
 from sclang.diagnostics import SpecError
+from sclang.tables import expressions
 from sclang.tables.table import Mask, Table
 from sclang.tables.times import Times, read_times
 from sclang.tables.units import SPLITS, Grouping, Unit, group_rows, number_runs
@@ -42,6 +43,10 @@ def by_split(table: Table, study: ir.Study, read: Callable[[Table], Columns]) ->
     parts = [read(table.take(rows)) for rows in splits]
     back = np.argsort(np.concatenate(splits))
     return tuple(np.concatenate(columns)[back] for columns in zip(*parts, strict=True))
+
+
+def numbers_by_split(table: Table, study: ir.Study, value: ir.Value) -> NDArray[np.float64]:
+    return by_split(table, study, lambda part: (expressions.numbers(part, value),))[0]
 
 
 def times_by_split(table: Table, study: ir.Study, role: ir.Binding) -> tuple[Times, Mask]:

@@ -13,7 +13,7 @@ from sclang.ir.labels import label_text
 from sclang.ir.layouts import Start
 from sclang.tables import expressions
 from sclang.tables.dates import holds_dates, read_days
-from sclang.tables.labels import read_labels
+from sclang.tables.labels import blank, read_labels
 from sclang.tables.splits import split_slices, times_by_split
 from sclang.tables.table import Mask, Table
 from sclang.tables.times import Times, read_off_graph
@@ -105,7 +105,7 @@ def _start_times(
     is_date = getattr(value, "operator", None) in expressions.DATE_ORDERS
     if isinstance(value, str):
         times, is_date = np.full(len(table), float(date.fromisoformat(value).toordinal())), True
-    elif isinstance(value, ir.Column) and dated.any() and holds_dates(table, value):
+    elif isinstance(value, ir.Column) and dated.any() and holds_dates(_filled(table, value), value):
         times, is_date = read_days(table, value, None), True
     else:
         times = expressions.numbers(table, value)
@@ -125,6 +125,10 @@ def _start_times(
         place = table.place(unclear, expressions.columns_in(value)[0])
         raise SpecError(layouts.bad_start(start.span, fault, "give each series one start", place))
     return by_series[codes]
+
+
+def _filled(table: Table, column: ir.Column) -> Table:
+    return table.take(~blank(table.cells(column)))
 
 
 def _named(series: Grouping, rows: Mask | NDArray[np.intp]) -> str:

@@ -48,8 +48,9 @@ class LeftOut(NamedTuple):
 class Table:
     """A view of some rows. `cells_at` fetches a whole column by position, when it is wanted.
 
-    `numbering` is what messages call each row of the whole. Views share three records: `notes` of
-    each inference made in reading, the rows `left_out`, and the rows that messages have `blamed`.
+    `numbering` is what messages call each row of the whole. Views share four records: `notes` of
+    each inference made in reading, the rows `left_out`, the `gaps` that cost a row only some
+    results, and the rows that messages have `blamed`.
     """
 
     name: str
@@ -60,6 +61,7 @@ class Table:
     missing: frozenset[str] = frozenset({"", "na", "n/a"})
     notes: dict[str, None] = field(default_factory=dict)
     left_out: list[LeftOut] = field(default_factory=list)
+    gaps: dict[str, NDArray[np.bool_]] = field(default_factory=dict)
     blamed: list[NDArray[np.intp]] = field(default_factory=list)
     value_labels: Mapping[str, ValueLabels] = field(default_factory=dict)
     origin: Origin = field(default_factory=Origin)
@@ -77,9 +79,16 @@ class Table:
         self.left_out.append(LeftOut(fate, reason, gone))
         return replace(self, rows=np.delete(self.rows, rows))
 
+    def lacks(self, rows: Mask, what: str) -> None:
+        """These rows stay, but results that need `what` leave them out."""
+        if rows.any():
+            self.gaps.setdefault(what, np.zeros(len(self.numbering), bool))[self.rows[rows]] = True
+
     def trial(self) -> "Table":
         """The same view with records of its own."""
-        return replace(self, notes=dict(self.notes), left_out=list(self.left_out), blamed=[])
+        return replace(
+            self, notes=dict(self.notes), left_out=list(self.left_out), gaps={}, blamed=[]
+        )
 
     def with_column(self, name: str, cells: NDArray[Any]) -> "Table":
         """`cells` are for every row of the whole. They hide any column of the same name."""
@@ -98,7 +107,7 @@ class Table:
         cells = [self.cells_at(at) for at in kept]
         header = [self.header[at] for at in kept]
         return replace(
-            self, header=header, cells_at=cells.__getitem__, notes={}, left_out=[], blamed=[]
+            self.trial(), header=header, cells_at=cells.__getitem__, notes={}, left_out=[]
         )
 
     def renumbered(self) -> "Table":
@@ -110,6 +119,7 @@ class Table:
             numbering=self.numbering[self.rows],
             rows=np.arange(len(self)),
             left_out=[],
+            gaps={},
             blamed=[],
             origin=Origin(),
         )

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sclang import ir
 from sclang.diagnostics import SpecError, data
 from sclang.tables import expressions
-from sclang.tables.dates import holds_dates, read_days
+from sclang.tables.dates import holds_dates, note_serials, read_days
 from sclang.tables.table import Table
 
 Times = NDArray[np.float64]
@@ -46,6 +46,8 @@ def read_times(table: Table, role: ir.Binding) -> tuple[Times, bool]:
     else:
         times = expressions.numbers(table, value)
         dated = getattr(value, "operator", None) in expressions.DATE_ORDERS
+        if isinstance(value, ir.Column):
+            note_serials(table, value, times)
     if (blank := np.isnan(times)).any():
         place = table.place(blank, expressions.columns_in(value)[0])
         raise SpecError(data.blank_cells(role.span, place, "time"))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from sclang.diagnostics import SpecError
+from sclang.diagnostics import SpecError, data
 from sclang.diagnostics.phrases import counted
 from sclang.ir.labels import label_key
 from sclang.tables.cell_formats import Block, Formats, open_formats
@@ -23,6 +25,8 @@ from sclang.tables.grids import LATEST_HEADER, Wanted, find_header, from_grid
 from sclang.tables.limits import require_size
 from sclang.tables.sheets import Book
 from sclang.tables.table import Table, on_sheet
+
+UNSAVED = "#formula with no saved value"
 
 
 def open_workbook(path: Path) -> Book:
@@ -37,15 +41,23 @@ def open_workbook(path: Path) -> Book:
         with _translating():
             formats = formats_of(name)
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=formats.merged is None)
-            height, width = (at + 1 for at in sheet.end or (-1, -1))
+            filled = [at + 1 for at in sheet.end or (-1, -1)]
+            ends = [filled, *((row + 1, column + 1) for row, column in formats.unsaved)]
+            height, width = map(max, zip(*ends, strict=True))
             sizes[name] = height * width
             require_size(str(path), height, sum(sizes.values()))
-            rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        grid = np.array(rows, object).reshape(len(rows), width)
+            # Rows begin at the first filled column. Taken one by one, they need no collecting.
+            grid, left = np.full((height, width), "", object), (sheet.start or (0, 0))[1]
+            cells = chain.from_iterable(sheet.iter_rows(preserve_errors=True))
+            block = grid[: filled[0], left : filled[1]]
+            block[:] = np.fromiter(cells, object).reshape(block.shape)
+        for row, column in formats.unsaved:
+            grid[row, column] = UNSAVED
         merged = formats.merged
         if merged is None:
             merged = [Block(*first, *last) for first, last in sheet.merged_cell_ranges]
-        return _table(on_sheet(str(path), name), _as_shown(grid, formats), merged, wanted)
+        table = _table(on_sheet(str(path), name), _as_shown(grid, formats), merged, wanted)
+        return _refusing_unsaved(table, wanted) if formats.unsaved else table
 
     hidden = [own.name for own in sheets if own.visible != SheetVisibleEnum.Visible]
     return Book(str(path), [own.name for own in sheets], read, hidden)
@@ -61,6 +73,19 @@ def _translating() -> Iterator[None]:
         raise
     except Exception:  # The libraries have no one class for a broken file.
         raise OSError("it is damaged, or is not the workbook that its name says") from None
+
+
+def _refusing_unsaved(table: Table, wanted: Wanted) -> Table:
+    """Not before the column is read, since the sheet may not be the one that is chosen."""
+
+    def cells_at(position: int) -> NDArray[Any]:
+        cells, name = table.cells_at(position), table.header[position]
+        is_wanted = wanted.ranges or label_key(name) in wanted.keys
+        if is_wanted and (unsaved := cells[table.rows] == UNSAVED).any():
+            raise SpecError(data.unsaved_formulas(table.place(unsaved)._replace(column=name)))
+        return cells
+
+    return replace(table, cells_at=cells_at)
 
 
 def _as_shown(grid: NDArray[Any], formats: Formats) -> NDArray[Any]:
@@ -92,7 +117,7 @@ def _table(name: str, grid: NDArray[Any], merged: list[Block], wanted: Wanted) -
     ]
     for top, left, bottom, _ in filled:
         grid[top : bottom + 1, left] = grid[top, left]
-    table = from_grid(name, head[:start].tolist(), grid[start:])
+    table = from_grid(name, head[:start].tolist(), lambda at: grid[start:, at], wanted)
     if filled:
         table.note(f"Read on each row that they cover: {counted(len(filled), 'merged cell')}.")
     return table

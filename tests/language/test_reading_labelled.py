@@ -73,11 +73,28 @@ def test_a_fully_labelled_covariate_is_categories_and_not_its_codes(tmp_path):
     assert read(tmp_path / "a.sav", results=wanted)["s.g"].estimate == spelt["s.g"].estimate
 
 
+def test_a_column_without_a_role_is_read_when_it_is_needed(tmp_path):
+    frame = pandas.DataFrame(as_columns(ROWS)).assign(age=lambda own: own["session"] % 3)
+    pyreadstat.write_dta(frame.rename(columns={"case": "who"}), str(tmp_path / "a.dta"))
+    wanted = "model m { fixed level + treatment + age; random level by case }\n"
+    wanted += "estimate g = bc_smd(m)"
+    found = read(tmp_path / "a.dta", roles=WHO, results=wanted)
+    assert found["s.g"].estimate == run(spec(results=wanted), s=frame)["s.g"].estimate
+
+
 def test_numbers_that_stata_encoded_are_read_by_their_labels(tmp_path):
     codes = {text: code for code, text in enumerate(sorted(map(str, range(1, 14))), 1)}
     rows = [[case, codes[str(t)], phase, y] for case, t, phase, y in ROWS]
     path = coded(tmp_path / "a.dta", rows, {"session": {code: t for t, code in codes.items()}})
     assert_same(read(path, roles=WHO))
+
+
+def test_a_file_that_crashes_the_library_is_called_damaged(tmp_path):
+    path = coded(tmp_path / "a.sav")
+    content = bytearray(path.read_bytes())
+    content[212] = 35  # The width of the second variable.
+    path.write_bytes(content)
+    assert "damaged" in refused(path, roles=WHO)[0].message
 
 
 def test_without_the_extra_the_message_says_what_to_install(tmp_path, monkeypatch):
@@ -101,6 +118,8 @@ e <- d; e$phase <- structure(+(d$phase == "B"), labels = c(A = 0, B = 1), class 
 e$score[1] <- -9; attr(e$score, "na_values") <- -9; e$id <- seq_len(nrow(e))
 e$more <- as.list(e$id)
 class(e) <- c("tbl_df", "tbl", "data.frame"); saveRDS(e, "haven.rds")
+z <- d; z$case[z$case == "Cy"] <- iconv("Zo\\u00eb", "UTF-8", "latin1")
+z$remark <- c(NA, "", strrep("x", 300), "\\t", "a"); saveRDS(z, "strings.rds")
 saveRDS(split(d[-1], d$case), "cases.rds"); saveRDS(fit$coefficients, "vector.rds")
 """
 
@@ -125,3 +144,8 @@ def test_the_data_frames_of_an_r_file_are_its_sheets(saved_by_r):
     assert_same(read(saved_by_r / "workspace.RData"), WITH_GAP)
     assert_same(read(saved_by_r / "cases.rds", roles=ROLES.replace("= case", "= sheet")), WITH_GAP)
     assert "no table" in refused(saved_by_r / "vector.rds")[0].message
+
+
+def test_strings_of_any_length_and_encoding(saved_by_r):
+    rows = [[case.replace("Cy", "Zoë"), *rest] for case, *rest in WITH_GAP]
+    assert_same(read(saved_by_r / "strings.rds"), rows)

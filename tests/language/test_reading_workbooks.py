@@ -189,3 +189,26 @@ def test_where_leaves_a_faulty_sheet_out(tmp_path):
     )
     assert_same(results)
     assert results.accounts[0].filtered == 1
+
+
+def test_a_formula_that_was_never_worked_out_is_not_missing(tmp_path):
+    rows = [HEADER, *ROWS[:-1], [*ROWS[-1][:3], "=1+1"]]
+    (error,) = refused(save_xlsx(tmp_path / "a.xlsx", {"Data": rows}))
+    assert (error.code, error.data.rows, error.data.column) == ("unsaved-formula", (36,), "score")
+    elsewhere = {"Data": [[*HEADER, "twice"], *([*row, "=2*D2"] for row in ROWS)], "Sums": [["=1"]]}
+    assert_same(read(save_xlsx(tmp_path / "b.xlsx", elsewhere)))
+
+
+@pytest.mark.parametrize("saved", [0, ROWS[0][3]])
+def test_a_script_may_save_zero_for_every_formula(tmp_path, saved):
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate([HEADER, *ROWS]):
+            sheet.write_row(at + 2, 1, row)
+        sheet.write_formula(3, 4, f"={ROWS[0][3]}", value=saved)
+    if saved:
+        assert_same(read(path))
+    else:
+        assert refused(path)[0].code == "unsaved-formula"
