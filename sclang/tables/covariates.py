@@ -57,6 +57,6 @@ def read_covariate(table: Table, column: ir.Column, filled: bool = True) -> Cova
 
 
 def _mostly_numbers(table: Table, cells: NDArray[Any]) -> bool:
-    texts = set(map(str.strip, distinct_texts(cells)[0]))
+    texts = set(map(" ".join, map(str.split, distinct_texts(cells)[0])))
     words = set(filterfalse(_LOOKS_NUMERIC.fullmatch, texts))
     return len(texts - words - table.missing) > len(set(map(label_key, words)) - table.missing)

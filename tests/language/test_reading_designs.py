@@ -175,3 +175,9 @@ def test_what_has_no_units_ignores_those_of_the_outcome(name):
 def test_a_unit_that_is_twice_in_one_period_is_pointed_out():
     found = run(spec(*METHODS["changes"]), s=pd.concat([people(), people()[:1]]))
     assert "rows 1 and 241" in " ".join(found["s.e"].notes)
+
+
+def test_a_covariate_with_spaced_thousands_holds_numbers():
+    incomes = [f"{50_000 + 1000 * x:_.0f}".replace("_", "\u00a0") for x in TRIAL.table.x]
+    found = TRIAL.run(TRIAL.table.assign(x=incomes), pretest=None, covariates="[x]")
+    assert found["s.e"].estimate == pytest.approx(TRIAL.run()["s.e"].estimate)
