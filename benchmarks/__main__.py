@@ -3,6 +3,7 @@
 import compileall
 import csv
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -28,13 +29,18 @@ print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
 """
 
 
+def cpu_seconds() -> float:
+    """SPSS and Stata files are read in a child process."""
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def warm_seconds(job: Job, data: Columns | Path | None) -> float:
     program = sclang.compile(job.spec)
     times: list[float] = []
     while len(times) < 2 or (sum(times) < 1 and len(times) < 300):
-        began = time.process_time()
+        began = cpu_seconds()
         program.run(data and {"s": data})
-        times.append(time.process_time() - began)
+        times.append(cpu_seconds() - began)
     return statistics.median(times[1:])
 
 

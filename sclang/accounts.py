@@ -17,8 +17,19 @@ class SetAside(NamedTuple):
     place: Place
 
 
+class Gap(NamedTuple):
+    """Used rows that lack something, so that results which need it leave them out."""
+
+    lacking: str
+    size: int
+    place: Place
+
+
 class Account(NamedTuple):
-    """`read` is the sum of the six counts after it. `reasons` break down the five left out."""
+    """`read` is the sum of the six counts after it. `reasons` break down the five left out.
+
+    `incomplete` counts the used rows that have any of the `gaps`.
+    """
 
     study: str
     source: str
@@ -29,5 +40,7 @@ class Account(NamedTuple):
     missing: int
     unusable: int
     used: int
+    incomplete: int
     reasons: tuple[SetAside, ...]
+    gaps: tuple[Gap, ...]
     inferences: tuple[str, ...]

@@ -25,6 +25,9 @@ class Quantity(NamedTuple):
 
 def check_number(written: tree.Expression, type_: Type, scope: Scope, what: str) -> ir.Value:
     """A number of a numeric type. Its range is judged once it is settled."""
+    if type_.name == "occasion" and isinstance(written, tree.Text):
+        example = "`12`; where times are dates, count days, with the study's first date as day 1"
+        raise SpecError(values.wrong_type(written.span, what, "a number", example))
     found = check_quantity(written, scope, what, columns=type_.per_series)
     return conform(found, written, type_, what)
 

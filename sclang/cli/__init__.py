@@ -18,6 +18,8 @@ def main() -> NoReturn:
     gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    if not sys.stdout.isatty():  # Results that go to a file or a program keep every name intact.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         status = execute(sys.argv[1:])
         sys.stdout.flush()

@@ -41,7 +41,7 @@ def needs_extra(path: str, package: str) -> Diagnostic:
         "unreadable-data",
         NOWHERE,
         f"reading {path} needs the package {package}, which is not installed",
-        'run `pip install "sclang[formats]"`, or save the data as CSV',
+        'in sclang\'s folder, run `pip install ".[formats]"`, or save the data as CSV',
         Place(path),
     )
 

@@ -75,8 +75,11 @@ def _csv(header: Sequence[str], cells: Iterable[Iterable[object]]) -> str:
 
 
 def _account(account: Account) -> dict[str, Any]:
-    reasons = [part._asdict() | {"place": part.place._asdict()} for part in account.reasons]
-    return account._asdict() | {"reasons": reasons}
+    placed = {
+        name: [part._asdict() | {"place": part.place._asdict()} for part in getattr(account, name)]
+        for name in ("reasons", "gaps")
+    }
+    return account._asdict() | placed
 
 
 def _finite(row: Row) -> Row:

@@ -3,24 +3,18 @@
 import bz2
 import gzip
 import lzma
-import re
-import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from functools import cache
-from itertools import islice
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
-from rdata.parser import DEFAULT_ALTREP_MAP, CharFlags, RObjectType, parse_data
-from rdata.parser._xdr import ParserXDR
+from rdata.parser import CharFlags, RObjectType, parse_data
 
 from sclang.diagnostics import SpecError
 from sclang.tables.grids import Wanted
@@ -30,8 +24,6 @@ from sclang.tables.sheets import Book
 from sclang.tables.table import Origin, Table, on_sheet
 
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
-# Flags, size (-1 for NA) and bytes. A string holds no zero byte, and what follows starts with one.
-_STRING = re.compile(rb"(?s)\0..\t(?:\xff{4}|\0...[^\0]*)")
 _NUMBERS = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL)
 
 
@@ -44,7 +36,7 @@ def open_r_data(path: Path) -> Book:
             require_unpacked(str(path), len(content), MOST_BYTES)
             if content[:2] in _OPENERS:
                 raise ValueError("packed twice")
-            frames = dict(_data_frames(_parsed(content), ""))
+            frames = dict(_data_frames(parse_data(content).object, ""))
     except SpecError:
         raise
     except Exception:  # The parser has no one class for a broken file.
@@ -54,38 +46,6 @@ def open_r_data(path: Path) -> Book:
         return _table(frames[name], on_sheet(str(path), name) if name else str(path))
 
     return Book(str(path), list(frames), read)
-
-
-class _Parser(ParserXDR):  # type: ignore[misc]
-    """rdata builds an object for every string. This takes a vector of them in one sweep."""
-
-    def _parse_vector_value(self, *references: Any) -> list[Any]:
-        start = self.file.tell()
-        length = self.parse_int()
-        content = self.file.getvalue()
-        if length <= 0 or not _STRING.match(content, start + 4):
-            self.file.seek(start)
-            return super()._parse_vector_value(*references)
-        records = list(map(itemgetter(0), islice(_STRING.finditer(content, start + 4), length)))
-        if len(records) < length or self.file.read(len(joined := b"".join(records))) != joined:
-            raise ValueError("not a run of strings")
-        return list(map(cache(_from_record), records))
-
-
-def _from_record(record: bytes) -> str:
-    flags, size = struct.unpack_from(">ii", record)
-    if max(size, 0) != len(record) - 8:
-        raise ValueError("a string of another size than it states")
-    return _decoded(record[8:], flags >> 12)
-
-
-def _parsed(content: bytes) -> Any:
-    if (binary := re.match(rb"(RDX[23]\n)?X\n", content)) is None:
-        return parse_data(content).object
-    parser = _Parser(
-        content[binary.end() :], expand_altrep=True, altrep_constructor_dict=DEFAULT_ALTREP_MAP
-    )
-    return parser.parse_all().object
 
 
 def _data_frames(saved: Any, name: str) -> Iterator[tuple[str, Any]]:
@@ -175,17 +135,13 @@ def _pairs(node: Any) -> dict[str, Any]:
 def _texts(vector: Any) -> list[str]:
     if vector is None or vector.info.type != RObjectType.STR:
         return []
-    strings = vector.value
-    return strings if strings and isinstance(strings[0], str) else list(map(_text, strings))
+    return list(map(_text, vector.value))
 
 
 def _text(string: Any) -> str:
-    return _decoded(string.value or b"", string.info.gp)
-
-
-def _decoded(content: bytes, flags: int) -> str:
     """Unmarked text that is not UTF-8 comes from R on Windows."""
-    if not flags & CharFlags.LATIN1.value:
+    content = string.value or b""
+    if not string.info.gp & CharFlags.LATIN1.value:
         with suppress(UnicodeDecodeError):
             return content.decode()
     return content.decode("cp1252", "backslashreplace")

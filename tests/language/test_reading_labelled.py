@@ -101,7 +101,7 @@ def test_without_the_extra_the_message_says_what_to_install(tmp_path, monkeypatc
     path = coded(tmp_path / "a.sav")
     monkeypatch.setitem(sys.modules, "pyreadstat", None)
     (error,) = refused(path)
-    assert "sclang[formats]" in error.help
+    assert ".[formats]" in error.help
 
 
 SAVING = """

@@ -11,6 +11,7 @@ from sclang.diagnostics import refusals
 from sclang.diagnostics.phrases import code_list
 from sclang.diagnostics.refusals import Refusal
 from sclang.estimators.estimate import Estimate, assembled, changed
+from sclang.estimators.groups.inputs import varying
 from sclang.estimators.groups.result import GroupError, GroupFit
 from sclang.ir.labels import label_key
 from sclang.routines.findings import Answer, Figure, Findings, Notes, Origin, figure
@@ -75,6 +76,8 @@ def _attempt(data: GroupData, analysis: Analysis, work: Callable[[Frame], T]) ->
         lost = frame.left_out(data.table)
         if not frame.kept.any():
             raise GroupError("No row is complete. Fill in those columns, or use fewer of them.")
+        if frame.has("outcome") and frame.kept.sum() > 1:
+            varying(frame.outcome, frame.values("outcome"))
         return frame, work(frame)
     except GroupError as error:
         named = str(data.unit) if data.unit.study or data.unit.measure else None
