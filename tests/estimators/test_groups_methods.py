@@ -201,7 +201,9 @@ def test_the_robust_anderson_rubin_set_inverts_its_test(tools, cluster):
         columns = {name: data[name] for name in tools}
         again = least_squares(data["y"] - end * data["m"], columns, cluster=data.get(cluster))
         assert again.f_test(tools).p_value[0] == pytest.approx(0.05)
-    assert (fit.effect.ci_upper == found.ci_upper) == ("x" in tools)
+    # `z` is a middling instrument and `x` a weak one.
+    assert (fit.effect.ci_upper == found.ci_upper) == (tools != ["z", "w"])
+    assert ("too narrow" in said(fit.effect)) == (tools == ["z", "w"])
 
 
 def test_hansens_j_is_the_least_value_of_the_two_step_criterion():

@@ -92,9 +92,22 @@ def test_weights_reproduce_the_effect(method, among):
     fit, treated = run(method, data, among=among), data["t"] == 1
     size = treated.sum() if among == "treated" else len(treated)
     assert np.bincount(treated, fit.weights) == pytest.approx([size, size])
+    correction = fit.supporting.get(("bias_correction", None))
     assert (fit.weights * (2 * treated - 1)) @ data["y"] / size == pytest.approx(
-        fit.effect.value[0]
+        fit.effect.value[0] - (correction.value[0] if correction else 0)
     )
+
+
+@pytest.mark.parametrize("cluster", [None, np.arange(300) // 5])
+@pytest.mark.parametrize(("among", "odds"), [("everyone", -0.8), ("treated", 0.8)])
+def test_the_bias_correction_is_exact_where_each_arm_is_linear(among, odds, cluster):
+    data = simulated(odds=odds)
+    effects = 1 + 2 * data["a"]
+    data["y"] = 3 * data["a"] - data["b"] + data["t"] * effects
+    fit = run(matching, data, among=among, distance="mahalanobis", cluster=cluster)
+    concerned = (data["t"] == 1) | (among == "everyone")
+    assert fit.effect.value[0] == pytest.approx(effects[concerned].mean())
+    assert "bias-corrected" in fit.method
 
 
 def test_matched_differences_average_to_the_matched_estimate():

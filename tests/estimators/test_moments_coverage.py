@@ -1,4 +1,4 @@
-"""Simulations of the robust moment estimator. Run as a module, it prints the table in the docs."""
+"""Simulations of the robust moment estimator."""
 
 from unittest.mock import patch
 
@@ -64,29 +64,3 @@ def test_g_is_nearly_unbiased_and_its_interval_covers(name):
     g = corrected_smd(study(name, 12, 9, "ar1", 4000)[0].ratio, "symmetric", 0.95)
     assert np.nanmean(g.value) == pytest.approx(1, abs=0.04)
     assert 0.94 < coverage(g) < 0.99
-
-
-def table_row(*condition):
-    fit, found = study(*condition, 20_000)
-    total = found.total_variance
-    symmetric, noncentral = (corrected_smd(fit.ratio, k, 0.95) for k in ("symmetric", "noncentral"))
-    return [
-        *map(str, condition),
-        f"{total.mean():.3f} ({total.std() / np.sqrt(len(total)):.3f})",
-        f"{(total <= 0).mean():.1%}",
-        f"{np.nanmedian(fit.ratio.df):.1f}",
-        f"{np.nanmean(symmetric.value):.2f}",
-        *(f"{coverage(g):.1%}".replace("nan%", "none") for g in (symmetric, noncentral)),
-    ]
-
-
-if __name__ == "__main__":
-    print(
-        "| Model | Cases | B | Errors | Mean variance | Negative | Median df | Mean g "
-        "| Symmetric | Noncentral |\n" + "|---" * 10 + "|"
-    )
-    for name in ("MB2", "MB4", "MB5"):
-        conditions = [(6, 9, errors) for errors in ("ar1", "skewed", "ma3")]
-        conditions += [(12, 9, "ar1"), (12, 9, "skewed"), (3, 8, "ar1")]
-        for condition in conditions + [(6, 16, "ar1")] * (name != "MB2"):
-            print("|", " | ".join(table_row(name, *condition)), "|")

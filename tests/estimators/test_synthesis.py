@@ -168,8 +168,10 @@ def test_an_unconfirmed_maximum_is_a_failure(monkeypatch):
     ("sizes", "method", "errors", "df"),
     [
         ([6], "fixed", None, np.inf),
-        ([6], "reml", None, np.inf),
-        ([1] * 6, "reml", None, np.inf),
+        ([6], "reml", None, 5),
+        ([1] * 6, "reml", None, 5),
+        ([1] * 6, "reml", "model", np.inf),
+        ([1] * 6, "reml", "cr2_or_model", np.inf),
         ([1] * 6, "reml", "knapp_hartung", 5),
         (SIZES, "fixed", "model", np.inf),
         (SIZES, "dersimonian_laird", "model", 8),

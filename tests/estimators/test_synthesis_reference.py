@@ -37,7 +37,7 @@ def two_level(row):
         table = dataset(row["dataset"])
         effects = effects_of(table.estimate, table.variance)
     method = METHODS[row["measure"]]
-    pooled = pool(effects, Analysis(method))
+    pooled = pool(effects, Analysis(method, "model"))
     spread = pooled.heterogeneity
     return {
         **figures(pooled.average),

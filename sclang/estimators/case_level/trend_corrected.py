@@ -18,6 +18,10 @@ from sclang.estimators.estimate import Estimate, qualify, wald
 OUTSIDE_RANGE = (
     "The trend correction has taken Tau-U outside -1 to 1. Dividing by all pairs keeps it inside."
 )
+SLOPE_TAKEN_AS_KNOWN = (
+    "The standard error takes the baseline's slope as known, so it is far too small and the "
+    "interval far too narrow, however long the series. Do not use it to test for an effect."
+)
 NO_SLOPE = "A baseline of one observation has no trend to correct for. Use Tau or NAP."
 
 # Detrended outcomes closer than this share of the outcome's range are tied.
@@ -63,8 +67,11 @@ def tau_bc(
     tolerance = _TIED_SHARE * np.ptp(outcomes, axis=0) + len(outcomes) * rounding_error(outcomes)
     ranking = rank(residuals[:n_baseline], residuals[n_baseline:], tolerance)
     if variant == "kendall":
-        return _kendall(ranking, n_baseline, len(treatment), confidence)
-    return nap_to_tau(nap_of_ranking(ranking, n_baseline, len(treatment), se, confidence))
+        found = _kendall(ranking, n_baseline, len(treatment), confidence)
+    else:
+        found = nap_to_tau(nap_of_ranking(ranking, n_baseline, len(treatment), se, confidence))
+    assert found.se is not None
+    return qualify(found, {SLOPE_TAKEN_AS_KNOWN: ~np.isnan(found.se)}, {})
 
 
 def baseline_slope(baseline: Floats) -> Floats:

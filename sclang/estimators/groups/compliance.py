@@ -108,4 +108,4 @@ def complier_effect(
             response, offered, taken
         )
         cautions += found.cautions
-    return GroupFit(cautioned(fit.effect, *cautions), supporting, fit.method)
+    return GroupFit(cautioned(fit.effect, *cautions), supporting, fit.method, notes=fit.notes)

@@ -25,6 +25,8 @@ from sclang.estimators.groups.result import GroupError, GroupFit, Key, cautioned
 
 # Staiger and Stock's rule for the first-stage F.
 _WEAK = 10
+# Lee, McCrary, Moreira and Porter (2022): the F above which a 5% t test keeps its size.
+_STRONG = 104.7
 
 
 def two_stage_least_squares(
@@ -97,18 +99,40 @@ def two_stage_least_squares(
         fit[exposure], reduced, structural, first, instruments, confidence
     )
     method = "Wald ratio" if len(columns) == 2 else "two-stage least squares"
-    if not (value_of(strength) >= _WEAK and value_of(robust) >= _WEAK):
-        safe = supporting["anderson_rubin", None]
-        effect = replace(
-            effect, ci_lower=safe.ci_lower, ci_upper=safe.ci_upper, p_value=safe.p_value
+    found = GroupFit(cautioned(effect, *cautions), supporting, method)
+    least = np.minimum(value_of(strength), value_of(robust))
+    found = _at_strength(found, float(least), instruments, inference.se == "classical")
+    return replace(found, method=inference.describe(found.method))
+
+
+def _at_strength(
+    fit: GroupFit, strength: float, instruments: Sequence[str], classical: bool
+) -> GroupFit:
+    """Anderson and Rubin's interval in place of the t interval, where that cannot be trusted.
+
+    With several instruments their set shrinks as the instruments disagree, so it is a last resort.
+    """
+    if strength >= _STRONG:
+        return fit
+    safe, weak = fit.supporting["anderson_rubin", None], not strength >= _WEAK
+    short_of = f"The first-stage F of {listed(instruments)} does not reach"
+    if not weak and (classical or len(instruments) > 1 or safe.cautions):
+        doubt = (
+            f"{short_of} {_STRONG}, so the interval may be too narrow. Compare `anderson_rubin`."
         )
-        cautions += [
-            f"The first-stage F of {listed(instruments)} does not reach {_WEAK}, so the estimate "
-            "and its standard error are unreliable. The interval and test are Anderson-Rubin's.",
-            *safe.cautions,
-        ]
-        method += " with the Anderson-Rubin set"
-    return GroupFit(cautioned(effect, *cautions), supporting, inference.describe(method))
+        return replace(fit, effect=cautioned(fit.effect, doubt))
+    effect = replace(
+        fit.effect, ci_lower=safe.ci_lower, ci_upper=safe.ci_upper, p_value=safe.p_value
+    )
+    fit = replace(fit, effect=effect, method=f"{fit.method} with the Anderson-Rubin set")
+    if not weak:
+        why = f"{short_of} {_STRONG}, so the interval and test are Anderson-Rubin's."
+        return replace(fit, notes=(why,))
+    doubt = (
+        f"{short_of} {_WEAK}, so the estimate and its standard error are unreliable. The interval "
+        "and test are Anderson-Rubin's."
+    )
+    return replace(fit, effect=cautioned(effect, doubt, *safe.cautions))
 
 
 def _overidentification(

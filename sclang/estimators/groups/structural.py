@@ -42,7 +42,7 @@ def encouragement(
         ),
         f"This slope is biased if people who choose more `{dose}` would have differed anyway.",
     )
-    return GroupFit(fit.effect, supporting, fit.method)
+    return GroupFit(fit.effect, supporting, fit.method, notes=fit.notes)
 
 
 def simultaneous_equations(
@@ -82,4 +82,4 @@ def simultaneous_equations(
         if name != outcome:
             supporting["effect", f"{cause} -> {name}"] = fit.effect
             supporting["other_first_stage_f", name] = fit.supporting["first_stage_f", None]
-    return GroupFit(main.effect, supporting, main.method)
+    return GroupFit(main.effect, supporting, main.method, notes=main.notes)

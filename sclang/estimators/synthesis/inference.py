@@ -26,21 +26,25 @@ class Inference:
     scale: Floats
     df: Floats
     robust: Mask
+    knapp_hartung: Mask
     sandwich: Sandwich | None
 
     @classmethod
     def of(cls, fit: WeightedFit, analysis: Analysis) -> "Inference":
         sample = fit.sample
         by_study = sample.nested & (sample.between_df > 0)
-        scale = np.ones(len(by_study))
         df = np.where(by_study & (analysis.method != "fixed"), sample.between_df, np.inf)
-        if analysis.errors == "knapp_hartung":
-            residual_df = sample.between_df + sample.within_df
-            scale = np.where(residual_df > 0, fit.residual_squares / residual_df, 0)
-            df = np.where(by_study, sample.between_df, residual_df).astype(float)
-        robust = sample.nested & (analysis.errors is None) | (analysis.errors == "cr2")
+        residual_df = sample.between_df + sample.within_df
+        scatter = np.where(residual_df > 0, fit.residual_squares / residual_df, 0)
+        scaled = ~sample.nested & (scatter >= _NO_SCATTER)
+        scaled &= analysis.errors is None and analysis.method != "fixed"
+        scaled |= analysis.errors == "knapp_hartung"
+        df = np.where(scaled, np.where(by_study, sample.between_df, residual_df), df)
+        robust = sample.nested & (analysis.errors in (None, "cr2_or_model"))
+        robust |= analysis.errors == "cr2"
         sandwich = Sandwich.of(fit) if robust.any() else None
-        return cls(fit, analysis.confidence, scale, df, robust, sandwich)
+        scale = np.where(scaled, scatter, 1)
+        return cls(fit, analysis.confidence, scale, df, robust, scaled, sandwich)
 
     def estimate(self, quantity: int, offset: Floats | float) -> Estimate:
         """One of the sample's contrasts. Its df is NaN where the interval is normal."""
@@ -51,6 +55,10 @@ class Inference:
         se = np.where(defined, (length * np.sqrt(variance))[:, 0, 0], np.nan)
         value = (contrast @ self.fit.coefficients)[:, 0, 0] + offset
         cautions[notes.FEW_DF] = self.robust & defined & (df < _TRUSTED_DF - 1e-6)
+        margin = critical_value(self.confidence, df) * np.sqrt(self.scale)
+        cautions[notes.LITTLE_SCATTER] = (
+            self.knapp_hartung & defined & (margin < critical_value(self.confidence))
+        )
         return replace(
             wald(value, se, self.confidence, df),
             df=np.where(defined & np.isfinite(df), df, np.nan),

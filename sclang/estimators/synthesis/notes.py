@@ -54,6 +54,10 @@ NO_SCATTER = (
     "The effects fit the model exactly, so their scatter gives no standard error or test. Use "
     "model-based errors."
 )
+LITTLE_SCATTER = (
+    "The effects agree more closely than their standard errors imply, so the Knapp-Hartung "
+    "interval is shorter than the model-based one and may be too narrow. Report both."
+)
 FEW_DF = (
     "The robust standard error has fewer than 4 degrees of freedom, so its interval and test are "
     "rough. Few studies carry most of the weight."

@@ -66,6 +66,7 @@ def _pooled(sample: Sample, analysis: Analysis) -> tuple[Pooled, Mask]:
         studies=sample.study_count,
         nested=sample.nested,
         robust=inference.robust,
+        knapp_hartung=inference.knapp_hartung,
     )
     return pooled, confirmed
 

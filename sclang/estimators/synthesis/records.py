@@ -11,7 +11,7 @@ from sclang.estimators.arrays import Floats, Integers, Mask
 from sclang.estimators.estimate import Estimate
 
 Method = Literal["fixed", "dersimonian_laird", "reml"]
-Errors = Literal["model", "knapp_hartung", "cr2"]
+Errors = Literal["model", "knapp_hartung", "cr2", "cr2_or_model"]
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,19 @@ class Effects:
     moderators: Floats | None = None
     subgroup: Integers | None = None
 
+    def equally_weighted(self) -> "Effects":
+        """Each with the mean variance, so that no weight depends on the estimate that it weighs."""
+        known = np.isfinite(self.estimates) & np.isfinite(self.variances) & (self.variances > 0)
+        mean = np.where(known, self.variances, 0).sum(axis=0) / known.sum(axis=0).clip(1)
+        return replace(self, variances=np.where(known, mean, self.variances))
+
 
 @dataclass(frozen=True)
 class Analysis:
-    """Without `errors`: CR2 for several studies with several effects in some, else model-based."""
+    """Without `errors`, they are CR2 for several studies with several effects in some.
+
+    Otherwise they are Knapp and Hartung's for random effects, or with `cr2_or_model` model-based.
+    """
 
     method: Method = "reml"
     errors: Errors | None = None
@@ -88,6 +97,7 @@ class Pooled:
     studies: Integers
     nested: Mask
     robust: Mask
+    knapp_hartung: Mask
 
 
 def mapped(record: Any, change: Callable[[NDArray[Any]], NDArray[Any]]) -> Any:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sclang.estimators.arrays import Floats, Integers, Mask
+from sclang.estimators.dependence import AUTOCORRELATED
 from sclang.estimators.mixed.algebra import blocks
 from sclang.estimators.trends import messages
 from sclang.estimators.trends.family import Family
@@ -92,6 +93,7 @@ def fit_gradual(
         messages.NO_VARIATION: dispersion == 0,
         messages.DECAY_AT_LIMIT: (best.decay == 0) | (best.decay == 1),
         messages.RIVAL_DECAY: _has_rival(grid, best, dispersion, follow_up, value, variance),
+        AUTOCORRELATED: series.autocorrelated(fitted, _PARAMETERS) & (dispersion > 0),
     }
     return report.fit(effect, supporting, cautions)
 

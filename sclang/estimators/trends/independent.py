@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from sclang.estimators.arrays import Floats, Integers, Mask
+from sclang.estimators.dependence import AUTOCORRELATED
 from sclang.estimators.trends import messages
 from sclang.estimators.trends.family import Family, Fitted
 from sclang.estimators.trends.mean_model import MeanModel
@@ -88,6 +89,7 @@ def fit_trend(
         messages.NO_SPARE_OBSERVATIONS: unmeasured,
         messages.NO_VARIATION: constant & ~unmeasured,
         messages.CONSTANT_CONDITION: by_condition & (squares == 0).any(axis=0) & (variances[0] > 0),
+        AUTOCORRELATED: series.autocorrelated(fit.fitted, len(model.terms)) & (variances[0] > 0),
     }
     return report.fit(effect, supporting, cautions)
 

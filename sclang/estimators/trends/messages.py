@@ -75,6 +75,10 @@ SHORT_FOR_SERIAL = (
     "With fewer than 24 observations for each term of the model, serial dependence tends to be "
     "underestimated, and the standard error with it. Read the interval as too narrow."
 )
+PERSISTENT = (
+    "The autocorrelation leaves the worth of fewer than 24 independent observations for each term "
+    "of the model. It then tends to be underestimated, so read the interval as too narrow."
+)
 DECAY_AT_LIMIT = (
     "The decay is estimated at a limit (0, an immediate effect, or 1, an effect that never levels "
     "off), where standard errors are only approximate. Compare with a stable or piecewise model."

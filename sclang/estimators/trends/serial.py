@@ -91,11 +91,14 @@ def fit_serial(
     effect, *terms = (report.tested(*pair, df) for pair in zip(values, variances, strict=True))
     supporting = dict(zip(model.terms, terms, strict=True))
     supporting |= zip(names, map(report.plain, parameters), strict=True)
+    spare = len(series.outcomes) / (_ADEQUATE_LENGTH * len(model.terms))
+    persistent = spare * (1 - parameters[-1]) < 1 + parameters[-1]
     cautions: dict[str, Mask | bool] = {
         messages.EXTRAPOLATED: model.extrapolates(series, follow_up),
         messages.NO_LATENT_VARIANCE: parameters[-2] == 0,
         messages.AUTOCORRELATION_AT_LIMIT: np.abs(parameters[-1]) > LARGEST_AUTOCORRELATION - 1e-5,
-        messages.SHORT_FOR_SERIAL: len(series.outcomes) < _ADEQUATE_LENGTH * len(model.terms),
+        messages.SHORT_FOR_SERIAL: spare < 1,
+        messages.PERSISTENT: persistent & (spare >= 1),
     }
     return report.fit(effect, supporting, cautions)
 

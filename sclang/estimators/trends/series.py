@@ -6,8 +6,9 @@ import numpy as np
 
 from sclang.estimators.arrays import Floats, Integers, Mask
 from sclang.estimators.case_level.truncation import GRAPH_ERROR
+from sclang.estimators.dependence import autocorrelated
 from sclang.estimators.trends import messages
-from sclang.estimators.trends.family import Family
+from sclang.estimators.trends.family import Family, Fitted
 
 # Beyond this, squares overflow.
 _LARGEST = 1e100
@@ -53,6 +54,12 @@ class Series:
     def outlasted_by(self, follow_up: float, clock: Integers | Floats) -> bool:
         """Whether no treatment phase was observed for that long."""
         return bool(follow_up - 1 > self.time_in_treatment(clock)[self.observed].max() + 1e-9)
+
+    def autocorrelated(self, fitted: Fitted, terms: int) -> Mask:
+        """Judged by the Pearson residuals of a curve with that many terms."""
+        pearson = (fitted.residual / np.sqrt(fitted.variance)).T.ravel()
+        members = np.arange(self.batch).repeat(len(self.outcomes))
+        return autocorrelated(pearson, members, np.tile(self.conditions[1], self.batch), terms)
 
     def layout_failure(self) -> str | None:
         if not self.conditions.any(axis=1).all():

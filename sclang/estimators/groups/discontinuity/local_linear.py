@@ -24,7 +24,7 @@ from sclang.estimators.groups.discontinuity.sides import (
 from sclang.estimators.groups.least_squares import Columns
 from sclang.estimators.groups.result import GroupError, GroupFit, Key, cautioned, figure, inferred
 
-_FEW_ROWS = 20
+_FEW_ROWS = 50
 _FEW_VALUES = 10
 _FEW_CLUSTERS = 20
 

@@ -19,7 +19,7 @@ _EFFECTIVE_SHARE = 0.1
 
 @dataclass(frozen=True)
 class AdjustedFit(GroupFit):
-    """The effect is the difference in means under `weights`, one for each row as given.
+    """The effect is the difference in means under `weights`, plus any `bias_correction`.
 
     Each arm's weights add up to the number of rows that the effect is among. Unused rows have 0.
     """
@@ -35,8 +35,12 @@ def adjusted(
     effect: Estimate,
     own: Mapping[Key, Estimate],
     method: str,
+    corrected: bool = False,
 ) -> AdjustedFit:
-    """An estimate with the balance and overlap that its weights achieve, and their cautions."""
+    """An estimate with the balance and overlap that its weights achieve, and their cautions.
+
+    An estimate that is `corrected` by regression already allows for the remaining bias.
+    """
     balance, imbalance = _balance(model, weights)
     overlap, scarcity = _overlap(model, among, weights)
     supporting = {
@@ -55,10 +59,10 @@ def adjusted(
             "The outcome shows no variation among the rows compared, so the interval has no "
             "width and understates the uncertainty. Check the outcome column."
         )
-    elif abs(bias) > _BIAS_IN_ERRORS * effect.se[0]:
+    elif not corrected and abs(bias) > _BIAS_IN_ERRORS * effect.se[0]:
         imbalance.append(
             "The arms still differ in propensity by enough to bias the estimate by over half its "
-            "standard error, which the interval does not allow for. Compare other adjustments, "
+            "standard error, which the interval does not allow for. Compare `adjust = ancova`, "
             "or use more subclasses if these are subclasses."
         )
     return AdjustedFit(cautioned(effect, *imbalance, *scarcity), supporting, method, weights)

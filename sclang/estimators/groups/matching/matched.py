@@ -33,7 +33,8 @@ def matching(
     """One match for each row that the effect is among; no such row is dropped.
 
     Controls serve once where that is possible: among the treated, with controls enough.
-    Otherwise matches are reused, and the nearest ones are also the optimal ones.
+    Otherwise matches are reused, and the nearest ones are also the optimal ones. Reused matches
+    on several covariates stay inexact enough to bias the estimate, so that is corrected.
     """
     values = finite(columns, outcome)
     model = fit_propensity(columns, group, covariates)
@@ -43,15 +44,21 @@ def matching(
         ("matches", None): figure(len(matches.seekers)),
         ("total_distance", None): figure(matches.total_distance),
     }
+    corrected = matches.reused and distance == "mahalanobis"
+    gaps = _predicted_gaps(matches, values) if corrected else np.zeros(len(matches.seekers))
+    if corrected:
+        own["bias_correction", None] = figure(-gaps.mean())
     if cluster is None:
-        effect = _mean_difference(matches, values, among, confidence)
+        effect = _mean_difference(matches, values, gaps, among, confidence)
         if not matches.reused:
             own |= sensitivity_of_pairs(_pair_differences(matches, values), confidence)
     else:
         used = weights > 0
         arm = {group: model.treated[used]}
         fit = least_squares(values[used], arm, weights=weights[used], cluster=cluster[used])
-        effect = fit.coefficient(group, confidence)
+        plain = fit.coefficient(group, confidence)
+        assert plain.se is not None and plain.df is not None
+        effect = inferred(fit[group] - gaps.mean(), plain.se[0], confidence, plain.df[0])
     if matches.reused and among == "treated":
         effect = cautioned(
             effect, f"`{group}` has fewer controls than treated rows, so controls are reused."
@@ -59,10 +66,11 @@ def matching(
     errors = "Abadie-Imbens" if matches.reused else "paired"
     method = (
         f"{algorithm} matching on {distance} distance, "
-        f"{'with' if matches.reused else 'without'} replacement, {target(among)}; "
+        f"{'with' if matches.reused else 'without'} replacement, {target(among)}"
+        f"{', bias-corrected' * corrected}; "
         f"{errors if cluster is None else 'clustered'} errors"
     )
-    return adjusted(model, values, among, weights, effect, own, method)
+    return adjusted(model, values, among, weights, effect, own, method, corrected)
 
 
 def matched_differences(
@@ -86,11 +94,31 @@ def matched_differences(
     return _pair_differences(matches, finite(columns, outcome))
 
 
-def _mean_difference(matches: Matches, values: Floats, among: Among, confidence: float) -> Estimate:
+def _predicted_gaps(matches: Matches, values: Floats) -> Floats:
+    """Treated minus control in each match, as the gap in covariates alone would make it.
+
+    The slopes are those of the arm that the partner is in (Abadie and Imbens, 2011).
+    """
+    points, treated = matches.points[matches.profile], matches.profile >= matches.controls
+    slopes = np.array(
+        [
+            np.linalg.lstsq(points[arm] - points[arm].mean(axis=0), values[arm], rcond=1e-9)[0]
+            for arm in (~treated, treated)
+        ]
+    )
+    seeks_control = treated[matches.seekers]
+    gaps = points[matches.seekers] - matches.points[matches.partners]
+    return np.where(seeks_control, gaps @ slopes[0], -gaps @ slopes[1])
+
+
+def _mean_difference(
+    matches: Matches, values: Floats, gaps: Floats, among: Among, confidence: float
+) -> Estimate:
     means = np.bincount(matches.profile, values) / matches.sizes
     deviations = np.square(values - means[matches.profile])
     own, count = matches.profile[matches.seekers], len(matches.seekers)
     differences = np.where(own < matches.controls, -1, 1) * (means[own] - means[matches.partners])
+    differences -= gaps
     # The variance of row-by-row differences, averaged over the ways that twins could swap partners.
     spread = differences.var(ddof=1) + deviations[matches.seekers].sum() / (count - 1)
     shared = _shared_variance(matches, means, deviations, among)
