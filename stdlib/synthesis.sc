@@ -9,12 +9,15 @@ options synthesis {
 
 # The average of `results` whose types agree, or of the estimates in a synthesis's `data`. Effects
 # are clustered by study. With several studies and several effects in some, errors are
-# cluster-robust (CR2) unless `robust = false`. Moderators and subgroups are columns of the data.
+# cluster-robust (CR2) unless `robust = false`; other random effects get Knapp-Hartung errors.
+# NAP, Tau and within-case SMDs have `equal` weights by default, and the rest are weighted by
+# `precision`. Moderators and subgroups are columns of the data.
 estimand pool(
   results: optional(list(result)),
   method: one_of(reml, dersimonian_laird, fixed) = reml,
   robust: optional(flag),
-  knapp_hartung: flag = false,
+  knapp_hartung: optional(flag),
+  weights: optional(one_of(precision, equal)),
   moderators: optional(list(column)),
   subgroups: optional(column),
   leave_one_out: flag = false,
@@ -29,8 +32,8 @@ estimand pool(
   requires one_kind_of_error(robust, knapp_hartung)
   let effects = if(results, effects.of_results(results, names_of(results)), effects.of_table(data))
   point pooling.pool(
-    study.name, effects, [method, robust, knapp_hartung, confidence], moderators, subgroups,
-    leave_one_out, type_of(results)
+    study.name, effects, [method, robust, knapp_hartung, weights, confidence], moderators,
+    subgroups, leave_one_out, type_of(results)
   )
   truth truths.average(study.name, truths_of(results)) when results
 }

@@ -97,6 +97,7 @@ def by_likelihood(
     def doubts(g: float) -> Iterator[str]:
         if information == "average" and fit.boundary[0]:
             yield cautions.AVERAGE_AT_BOUNDARY
+        yield from cautions.about_varying_trends(cases)
         yield from cautions.about_autocorrelation(cases, components().autocorrelation)
         if (decays := fit.decay_interval(confidence)) and decays[1][0] == 1:
             yield cautions.UNSETTLED_DECAY

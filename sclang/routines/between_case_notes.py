@@ -29,6 +29,8 @@ WEAK_DEPENDENCE = 0.3
 FAR = 0.25
 # A gap of this many usual ones is more likely a slip than a follow-up.
 STRAY = 200
+SKEWED = 1
+CASES_FOR_TRENDS = 9
 
 
 def about_autocorrelation(cases: Cases, autocorrelation: Estimate | None) -> Iterator[str]:
@@ -52,6 +54,15 @@ def about_autocorrelation(cases: Cases, autocorrelation: Estimate | None) -> Ite
         yield (
             f"The autocorrelation, {between_sessions:.3f}, is near -1, so the fit is fragile. "
             "Look for something that alternates from one session to the next."
+        )
+
+
+def about_varying_trends(cases: Cases) -> Iterator[str]:
+    few = cases.panel.units("case")[-1] + 1 < CASES_FOR_TRENDS
+    if few and any(term.trend for term in cases.model.varying):
+        yield (
+            f"With baseline trends that vary between fewer than {CASES_FOR_TRENDS} cases, the "
+            "interval can be somewhat too narrow."
         )
 
 
@@ -111,6 +122,7 @@ def about_cases(cases: Cases, df: float) -> Iterator[str]:
         )
     yield from _about_stray_times(cases)
     yield from _about_phases(cases)
+    yield from _about_skew(cases)
 
 
 def _about_stray_times(cases: Cases) -> Iterator[str]:
@@ -121,6 +133,17 @@ def _about_stray_times(cases: Cases) -> Iterator[str]:
         yield (
             f"For {study.units[study.series[widest]]} time jumps from {study.time[widest]:.12g} to "
             f"{study.time[widest + 1]:.12g}. Check that neither is mistyped."
+        )
+
+
+def _about_skew(cases: Cases) -> Iterator[str]:
+    study, outcomes = cases.observations, cases.outcomes[:, 0]
+    cell = (2 * study.series + study.treated)[study.observed]
+    residuals = outcomes - (np.bincount(cell, outcomes) / np.bincount(cell).clip(1))[cell]
+    if (spread := residuals.std()) > 0 and abs(np.mean((residuals / spread) ** 3)) > SKEWED:
+        yield (
+            "The outcomes are strongly skewed within phases. The interval assumes normal errors, "
+            "so for a large effect it is too narrow."
         )
 
 

@@ -10,6 +10,7 @@ from sclang import ir
 from sclang.estimators import case_level
 from sclang.estimators.estimate import Estimate, changed
 from sclang.routines.findings import Answer, Figure, Notes, figures
+from sclang.routines.interval_notes import about_interval
 from sclang.routines.moderators import per_unit
 from sclang.routines.pairs import Pairs
 from sclang.tables import expressions
@@ -40,7 +41,7 @@ def mean_difference(pairs: Pairs, confidence: float) -> Answer:
 
     estimate = case_level.mean_difference(*pairs.summaries, confidence)
     method = f"difference of means; {independent(confidence, 'Welch interval')}"
-    return pairs.answer(estimate, method, support=support)
+    return pairs.answer(estimate, method, partial(about_interval, pairs, estimate), support)
 
 
 def within_case_smd(pairs: Pairs, sd: Any, bias_correct: bool, confidence: float) -> Answer:
@@ -48,7 +49,8 @@ def within_case_smd(pairs: Pairs, sd: Any, bias_correct: bool, confidence: float
         *pairs.summaries, sd=sd, bias_correct=bias_correct, confidence=confidence
     )
     method = f"difference over the {sd} SD" + ", bias-corrected" * bias_correct
-    return pairs.answer(estimate, f"{method}; {independent(confidence)}")
+    notes = partial(about_interval, pairs, estimate, normal=True)
+    return pairs.answer(estimate, f"{method}; {independent(confidence)}", notes)
 
 
 def percent_of_goal(pairs: Pairs, goal: ir.Value, se: Any, confidence: float) -> Answer:
@@ -61,13 +63,14 @@ def percent_of_goal(pairs: Pairs, goal: ir.Value, se: Any, confidence: float) ->
         *pairs.summaries, pairs.members(goals), se=se, confidence=confidence
     )
     method = f"percent of goal, {se} standard error; {independent(confidence)}"
-    return pairs.answer(estimate, method, improvement=1)
+    notes = partial(about_interval, pairs, estimate, normal=True)
+    return pairs.answer(estimate, method, notes, improvement=1)
 
 
 def all_pairs(pairs: Pairs, index: str, se: str, confidence: float) -> Answer:
     estimate = pairs.on_outcomes(partial(getattr(case_level, index), se=se, confidence=confidence))
     method = f"all pairs, {se} standard error; {independent(confidence, 'score interval')}"
-    return pairs.answer(estimate, method, improvement=1)
+    return pairs.answer(estimate, method, partial(about_interval, pairs, estimate), improvement=1)
 
 
 def overlap(pairs: Pairs, index: str) -> Answer:

@@ -17,7 +17,13 @@ from sclang.routines.effects import Average, Collected
 from sclang.routines.findings import Answer, Figure, Notes, figure, refused
 from sclang.routines.moderators import read_moderator
 from sclang.routines.pooling_figures import Labels, pooled_figures
-from sclang.routines.pooling_notes import NOTHING_TO_LEAVE_OUT, about_effects, beyond_scale
+from sclang.routines.pooling_notes import (
+    EQUALLY_WEIGHTED,
+    NOTHING_TO_LEAVE_OUT,
+    about_effects,
+    beyond_scale,
+    pulled_by_weights,
+)
 from sclang.routines.ratios import percent_changes
 from sclang.tables.covariates import Covariate
 from sclang.tables.units import Unit
@@ -36,14 +42,16 @@ METHODS = {"reml": "REML", "dersimonian_laird": "DerSimonian-Laird", "fixed": "f
 def pool(
     block: str,
     collected: Collected,
-    options: tuple[Any, bool | None, bool, float],
+    options: tuple[Any, bool | None, bool | None, str | None, float],
     moderators: tuple[ir.Column, ...] | None,
     subgroups: ir.Column | None,
     leave_one_out: bool,
     type_: ResultType | None,
 ) -> Answer:
-    method, robust, knapp_hartung, confidence = options
+    method, robust, knapp_hartung, weights, confidence = options
     errors: Any = "knapp_hartung" if knapp_hartung else ERRORS[robust]
+    if errors is None and knapp_hartung is not None:
+        errors = "cr2_or_model"
     analysis = synthesis.Analysis(method, errors, confidence)
     read = [read_moderator(collected.parts, column, False) for column in moderators or ()]
     groups = [read_moderator(collected.parts, subgroups, True)] if subgroups else []
@@ -54,6 +62,9 @@ def pool(
         return [refused(unit, refusals.no_effects([own.name for own in groups + read]))]
     null = (type_ and type_.null) or 0.0
     effects, labels = _effects(collected, ends, kept, read, groups, null)
+    metric = type_ and type_.metric
+    if equal := (weights == "equal" if weights else metric in EQUALLY_WEIGHTED):
+        effects = [own.equally_weighted() for own in effects]
     estimator: Any = synthesis.pool_bounds if len(ends) == 2 else synthesis.pool
     pooled = estimator(*effects, analysis)
     fit = pooled.lower if len(ends) == 2 else pooled
@@ -63,13 +74,14 @@ def pool(
     ) is not None and collinear.all():
         names = [column.name for column in groups + read]
         return [refused(unit, refusals.collinear_moderators(names, int(kept.sum()), len(kept)))]
-    average, metric = shifted(pooled.average, null), type_ and type_.metric
+    average = shifted(pooled.average, null)
 
     def notes() -> list[Notes]:
         moderated, robust = bool(read + groups), bool(fit.robust.any())
         alone = (NOTHING_TO_LEAVE_OUT,) * (leave_one_out and len(labels.studies) == 1)
         about = about_effects(collected, kept, type_, moderated, robust)
-        return [(*about, *beyond_scale(average, metric), *alone)]
+        pulled = () if equal else pulled_by_weights(average, ends[0][0][kept], metric)
+        return [(*about, *pulled, *beyond_scale(average, metric), *alone)]
 
     def support() -> Iterator[Figure]:
         if pooled.average.failures:
@@ -83,7 +95,7 @@ def pool(
     findings = Average(
         units=[unit],
         estimate=changed(average, lambda members: members[None]),
-        method=_method(analysis, fit, len(ends) == 2),
+        method=_method(analysis, fit, len(ends) == 2, equal),
         improvement=np.concatenate([part.improvement for part in collected.parts])[kept][:1],
         notes=notes,
         support=support,
@@ -167,11 +179,12 @@ def _without_each(
         yield Figure("without_study", unit, notes=(str(problem),))
 
 
-def _method(analysis: synthesis.Analysis, fit: synthesis.Pooled, by_ends: bool) -> str:
-    errors = "Knapp-Hartung" if analysis.errors == "knapp_hartung" else "model-based"
+def _method(analysis: synthesis.Analysis, fit: synthesis.Pooled, by_ends: bool, equal: bool) -> str:
+    errors = "Knapp-Hartung" if fit.knapp_hartung.any() else "model-based"
     parts = [
         METHODS[analysis.method],
         "three levels" * bool(analysis.method == "reml" and fit.nested.any()),
+        "equal weights" * equal,
         "CR2 errors with Satterthwaite df" if fit.robust.any() else f"{errors} errors",
         "each bound pooled apart" * by_ends,
     ]

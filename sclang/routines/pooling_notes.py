@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from sclang.diagnostics.phrases import listing
-from sclang.estimators.arrays import Mask
+from sclang.estimators.arrays import Floats, Mask
 from sclang.estimators.estimate import Estimate
 from sclang.identification.estimands import ResultType
 from sclang.ir.labels import label_key
@@ -30,7 +30,14 @@ BEYOND_SCALE = (
     "The interval passes the end of this index's scale, because the normal model of pooling fits "
     "poorly there. Read it as rough."
 )
+INFLATED = (
+    "Autocorrelation shrinks the SD of a short series, so within-case SMDs can all be biased away "
+    "from zero, and pooling does not undo that. Prefer `bc_smd` or a log ratio."
+)
 _LOWEST = {"nap": 0, "tau": -1, "tau_bc": -1, "kendall_tau_bc": -1}
+# Their standard errors follow their estimates so closely that weighting by precision biases a pool.
+EQUALLY_WEIGHTED = {*_LOWEST, "within_case_smd", "pooled_within_case_smd"}
+_ENOUGH_TO_COMPARE = 5
 
 
 def about_effects(
@@ -49,6 +56,8 @@ def about_effects(
         yield f"Left out for having no {lacking}: {listing(collected.named(~kept), most=30)}."
     if type_ and type_.directions == {None} and studies > 1:
         yield UNDECLARED
+    if type_ and type_.metric in ("within_case_smd", "pooled_within_case_smd"):
+        yield INFLATED
     if not robust and _share_cases(collected, kept):
         yield SHARED_CASES
     for note, concerned in sorted(cautions.items()):
@@ -62,6 +71,20 @@ def beyond_scale(estimate: Estimate, metric: str | None) -> tuple[str, ...]:
     if metric not in _LOWEST or lower is None or upper is None:
         return ()
     return (BEYOND_SCALE,) * bool(lower[0] < _LOWEST[metric] or upper[0] > 1)
+
+
+def pulled_by_weights(average: Estimate, values: Floats, metric: str | None) -> tuple[str, ...]:
+    concerned = metric in EQUALLY_WEIGHTED or metric == "standardized_mean_difference"
+    if not concerned or len(values) < _ENOUGH_TO_COMPARE:
+        return ()
+    assert average.value is not None and average.se is not None
+    if not abs(values.mean() - average.value[0]) > average.se[0] / 2:
+        return ()
+    return (
+        "The standard error of this effect size depends on its estimate, so weighting by precision "
+        f"can leave the average biased. The plain mean is {values.mean():.2f}: compare "
+        "`weights = equal`.",
+    )
 
 
 def _share_cases(collected: Collected, kept: Mask) -> bool:

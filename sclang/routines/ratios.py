@@ -14,6 +14,7 @@ from sclang.routines import scales
 from sclang.routines.answers import noting
 from sclang.routines.findings import Answer, Figure, Findings, Notes, figures
 from sclang.routines.indices import independent
+from sclang.routines.interval_notes import about_interval
 from sclang.routines.pairs import Pairs
 from sclang.tables.units import Unit
 
@@ -52,7 +53,8 @@ def of_odds(pairs: Pairs, zero_rule: str, bias_correct: bool, confidence: float)
 
 def of_medians(pairs: Pairs, confidence: float) -> Answer:
     estimate = pairs.on_outcomes(partial(case_level.log_median_ratio, confidence=confidence))
-    return pairs.answer(estimate, f"log ratio of medians; {independent(confidence)}")
+    notes = partial(about_interval, pairs, estimate)
+    return pairs.answer(estimate, f"log ratio of medians; {independent(confidence)}", notes)
 
 
 def truncation(pairs: Pairs, rule: Any) -> case_level.Truncation:
@@ -65,7 +67,7 @@ def truncated_answer(
     """Where a mean was moved off a limit of the scale, a note gives the constant."""
 
     def notes() -> list[Notes]:
-        found: list[Notes] = [()] * len(pairs.units)
+        found = about_interval(pairs, estimate, normal=estimate.value is not None)
         for name, phase in zip(("baseline", "treatment"), pairs.summaries, strict=True):
             if (moved := estimate.cautions.get(case_level.TRUNCATED[name])) is not None:
                 constants = truncation(pairs, "floor").constant(phase.count)

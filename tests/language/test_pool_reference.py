@@ -35,7 +35,7 @@ def test_two_levels(rows):
         data = dict(dataset(rows[0]["dataset"]))
     data["row"] = list(range(len(data["estimate"])))
     method = f"method = {METHODS[rows[0]['measure']]}"
-    result = pooled(data, method, "row")
+    result = pooled(data, f"{method}, knapp_hartung = false", "row")
     support = {row.quantity: row.estimate for row in result.rows}
     found = figures(result.row()) | {
         **figures(pooled(data, f"{method}, knapp_hartung = true", "row").row(), "kh_"),

@@ -230,9 +230,11 @@ def test_a_study_whose_pilot_cannot_be_fitted_does_not_stop_the_others():
 
 
 def test_a_synthesis_of_planned_studies_gains_power():
-    studies = [plan("simulate(g, replicates = 400)", more="estimate g = bc_smd(MB1)")] * 3
+    studies = [plan("simulate(g, replicates = 400)", more="estimate g = bc_smd(MB1)")] * 5
     text = "\n".join(own.replace("study s", f"study s{at}") for at, own in enumerate(studies))
-    results = run(f"{text}\nsynthesis m {{ power p = simulate(pool([s0.g, s1.g, s2.g])) }}")
+    results = run(
+        f"{text}\nsynthesis m {{ power p = simulate(pool([s0.g, s1.g, s2.g, s3.g, s4.g])) }}"
+    )
     assert results["m.p"].estimate > results["s0.p"].estimate + 0.1
     assert figure(results["m.p"], "true_value") == pytest.approx(1)
 

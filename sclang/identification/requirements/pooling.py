@@ -37,7 +37,7 @@ def has_estimates(asker: Asker) -> Iterator[Diagnostic]:
 
 
 def one_kind_of_error(
-    asker: Asker, robust: bool | None, knapp_hartung: bool
+    asker: Asker, robust: bool | None, knapp_hartung: bool | None
 ) -> Iterator[Diagnostic]:
     if robust and knapp_hartung:
         yield pooling.two_kinds_of_error(asker.span)
