@@ -1,7 +1,7 @@
 """The driver: check, lower, run. The command line calls these same functions."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,6 +22,7 @@ from sclang.rows import Row
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from sclang.report.record import Record
     from sclang.runtime.running import Run
 
 Tables = Mapping[str, Any]
@@ -62,11 +63,12 @@ class Program:
         log = Log()
         rows: list[Row] = []
         accounts: list[Account] = []
+        record = None
         with log.catching():
             run = self._start(data, executor, progress)
             rows, accounts = run.rows(), run.accounts()
-            log = run.log
-        results = Results(rows, self._with(log), self._calls, accounts)
+            log, record = run.log, partial(self._record, run, rows)
+        results = Results(rows, self._with(log), self._calls, accounts, record)
         if strict and results.failed:
             raise SpecError(*results.diagnostics)
         return results
@@ -102,6 +104,17 @@ class Program:
             for study in self.ir.studies
             for request in study.requests
         }
+
+    def _record(self, run: "Run", rows: list[Row]) -> "Record":
+        from sclang.prose.describing import describe
+        from sclang.report.provenance import provenance_of
+        from sclang.report.record import Record
+
+        return Record(
+            provenance=provenance_of(self.ir, self._texts, run.sources),
+            descriptions=describe(self.ir, self.plan, rows),
+            exhibits=run.exhibits(rows),
+        )
 
     def _start(self, data: Tables | None, *resources: Any) -> "Run":
         from sclang.runtime.running import Run  # Checking a spec alone needs no NumPy.

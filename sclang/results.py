@@ -1,14 +1,17 @@
 """What a run gives back."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sclang.accounts import Account
 from sclang.diagnostics import Diagnostic
 from sclang.diagnostics.phrases import counted, suggestion
 from sclang.report import accounts, data_formats, text
 from sclang.rows import NUMBERS, Row
+
+if TYPE_CHECKING:
+    from sclang.report.record import Record
 
 
 class Result:
@@ -59,9 +62,17 @@ class Results(Mapping[str, Result]):
         diagnostics: Sequence[Diagnostic],
         calls: Mapping[str, str],
         accounts: Sequence[Account] = (),
+        record: "Callable[[], Record] | None" = None,
     ) -> None:
         self.rows, self.diagnostics, self.calls = tuple(rows), tuple(diagnostics), calls
-        self.accounts = tuple(accounts)
+        self.accounts, self._record = tuple(accounts), record
+
+    @cached_property
+    def record(self) -> "Record":
+        """What a report needs besides the rows. It is worked out when it is first wanted."""
+        from sclang.report.record import Record
+
+        return self._record() if self._record else Record()
 
     @property
     def failed(self) -> bool:

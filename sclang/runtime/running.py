@@ -29,6 +29,8 @@ from sclang.tables.table import Table
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from sclang.figures.exhibits import Exhibit
+
 Progress = Callable[[str, float], None]
 
 # The routines in these modules look at the data and estimate nothing.
@@ -47,7 +49,7 @@ class Run:
         progress: Progress | None = None,
     ) -> None:
         self._program, self._plan, self._steps = program, plan, list(plan.steps)
-        self._executor, self._progress = executor, progress
+        self.sources, self._executor, self._progress = sources, executor, progress
         self._readings: list[tuple[ir.Study, Reading]] = []
         intrinsics: dict[str, Routine] = {
             "source": sources.table,
@@ -83,6 +85,10 @@ class Run:
     def accounts(self) -> list[Account]:
         """Of the data that have been read so far."""
         return list(dict.fromkeys(account_of(study.name, *own) for study, own in self._readings))
+
+    def exhibits(self, rows: Sequence[Row]) -> "tuple[Exhibit, ...]":
+        """What the figures of a finished run show."""
+        return ()
 
     def check(self) -> None:
         """Logs every mistake in the data, and a warning for each inference made in reading them."""

@@ -1,0 +1,1 @@
+"""Figures: what each shows (`exhibits`), and how it is drawn."""
