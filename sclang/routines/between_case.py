@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
@@ -31,6 +31,9 @@ from sclang.routines.findings import Answer, Figure, Findings, Notes, Origin
 from sclang.routines.horizon import Declared, Horizon, find_horizon, horizon_notes
 from sclang.routines.panels import Cases
 from sclang.vocabulary import library
+
+if TYPE_CHECKING:
+    from sclang.routines.exhibits.predictions import Predictions
 
 NO_DF = (
     "The degrees of freedom cannot be computed for this fit. Use "
@@ -178,6 +181,12 @@ def _answer(
             yield from ratio_figures(cases, ratio)
             yield from model_figures()
 
+    def predictions(_: object) -> "Predictions":
+        from sclang.routines.exhibits.predictions import of_hierarchy
+
+        assert isinstance(fit, HierarchicalFit)
+        return of_hierarchy(cases, fit, horizon)
+
     findings = Findings(
         units=[cases.study],
         estimate=changed(g, lambda members: members[None]),
@@ -188,6 +197,7 @@ def _answer(
         follow_up=np.full(1, horizon.end - horizon.start) if cases.model.effect_grows else None,
         boundary=fit.boundary[None] if isinstance(fit, HierarchicalFit) else None,
         origin=lambda: Origin(study.table, np.zeros_like(study.series)),
+        predictions=predictions if isinstance(fit, HierarchicalFit) else None,
     )
     return [findings]
 

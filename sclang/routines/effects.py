@@ -107,6 +107,7 @@ class Average(Findings):
 
     collected: Collected
     kept: Mask
+    confidence: float
 
 
 def of_results(results: tuple[Answer | Each, ...], names: tuple[str, ...]) -> Collected:

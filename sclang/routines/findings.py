@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,11 @@ from sclang.estimators.arrays import Floats, Integers, Mask
 from sclang.estimators.estimate import Estimate
 from sclang.tables.table import Table
 from sclang.tables.units import Unit
+
+if TYPE_CHECKING:
+    from sclang.routines.exhibits.predictions import Predictions
+    from sclang.routines.exhibits.sketches import Sketch
+    from sclang.tables.observations import Observations
 
 Notes: TypeAlias = tuple[str, ...]
 
@@ -56,6 +61,7 @@ class Findings:
     `follow_up` is each unit's time in treatment, where a trend makes the figure depend on it.
     `boundary` marks fits with a singular covariance. `quantity` overrides the estimand's own.
     A simulation never asks for `notes`, which has an entry for each unit, or for `support`.
+    Only figures ask for `sketches`, or for a model's `predictions` of the data as recorded.
     """
 
     units: Sequence[Unit]
@@ -70,6 +76,8 @@ class Findings:
     quantity: str | None = None
     origin: Callable[[], Origin] | None = None
     refusal: Refusal | None = None
+    sketches: "Callable[[], Iterable[Sketch]]" = tuple
+    predictions: "Callable[[Observations], Predictions] | None" = None
 
 
 Answer: TypeAlias = list[Findings]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from sclang.routines.findings import Answer, Figure, Findings, Notes, Origin, se
 from sclang.tables import expressions
 from sclang.tables.observations import Observations
 from sclang.tables.units import Unit
+
+if TYPE_CHECKING:
+    from sclang.routines.exhibits.predictions import Predictions
 
 UNPAIRED = "The last phase has no partner, so it is in no comparison ({rows})."
 
@@ -99,6 +102,7 @@ class Pairs:
         *,
         improvement: float | None = None,
         follow_up: Floats | None = None,
+        predictions: "Callable[[Observations], Predictions] | None" = None,
     ) -> Answer:
         """`improvement` is for an index whose sign does not follow the outcome's."""
         data, count = self.data, len(self.units)
@@ -118,6 +122,7 @@ class Pairs:
             notes=every_note,
             support=support,
             follow_up=follow_up,
+            predictions=predictions,
             origin=lambda: Origin(data.table.take(self.rows), self.owners, data.treated[self.rows]),
         )
         return [findings] * bool(count) + set_aside(data.set_aside)

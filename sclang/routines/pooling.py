@@ -91,6 +91,7 @@ def pool(
         follow_up=collected.follow_up(kept),
         collected=collected,
         kept=kept,
+        confidence=confidence,
     )
     return [findings]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from sclang.routines.horizon import Declared, find_horizon
 from sclang.routines.pairs import Pairs, alike
 from sclang.tables.observations import Observations
 from sclang.tables.times import Clock
+
+if TYPE_CHECKING:
+    from sclang.routines.exhibits.predictions import Predictions
 
 DEFAULT_VARIANCES = {"log": "poisson", "logit": "binomial"}
 
@@ -92,6 +95,16 @@ def fit(
             ]
             yield from figures(name, pairs.units, assembled(parts, len(own), 1))
 
+    def predictions(recorded: Observations) -> "Predictions":
+        from sclang.routines.exhibits.predictions import Comparison, of_series
+
+        comparisons = (
+            Comparison(stretches[at], own[at].clock, own[at].elapsed, fit, member)
+            for members, fit in fits
+            for member, at in enumerate(members.tolist())
+        )
+        return of_series(data, comparisons, family, recorded)
+
     effects = [(members, fit.effect) for members, fit in fits]
     follow_up = [timing.follow_up for timing in own]
     return pairs.answer(
@@ -101,6 +114,7 @@ def fit(
         lambda: [timing.notes for timing in own],
         support,
         follow_up=np.array(follow_up) if times else None,
+        predictions=predictions,
     )
 
 

@@ -88,7 +88,9 @@ class Run:
 
     def exhibits(self, rows: Sequence[Row]) -> "tuple[Exhibit, ...]":
         """What the figures of a finished run show."""
-        return ()
+        from sclang.runtime.exhibiting import Exhibitor
+
+        return tuple(Exhibitor(self._program, self._plan, self._machine.value).exhibits(rows))
 
     def check(self) -> None:
         """Logs every mistake in the data, and a warning for each inference made in reading them."""

@@ -1,5 +1,6 @@
 """Two groups compared by least squares."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,17 @@ from sclang.estimators.groups import two_groups
 from sclang.estimators.groups.inputs import probe, value_of
 from sclang.estimators.groups.least_squares import Columns
 from sclang.estimators.groups.result import GroupFit, Key, figure
-from sclang.routines.groups.analyses import Analysis, noted, role_values, supported
+from sclang.routines.groups.analyses import (
+    Analysis,
+    Sketches,
+    noted,
+    residual_checks,
+    role_values,
+    supported,
+)
 from sclang.routines.groups.balancing import robustness_probe
 from sclang.routines.groups.frames import ADJUSTERS, TREATMENT, Errors, Frame, cluster_means
+from sclang.tables.units import Unit
 
 MODERATOR = ("moderator", "pretest")
 _LINE_ROLES = ("outcome", TREATMENT, "moderator", *ADJUSTERS)
@@ -72,7 +81,8 @@ def adjusted(
 
     roles = ("outcome", "group", *ADJUSTERS * (adjust != "none"))
     roles += ("retest",) * (adjust == "reliability_corrected")
-    return Analysis(fit, roles, role_values("group"))
+    analysis = Analysis(fit, roles, role_values("group"))
+    return analysis._replace(sketches=residual_checks("group")) if adjust == "ancova" else analysis
 
 
 def _by_covariates(frame: Frame, errors: Errors) -> GroupFit:
@@ -143,7 +153,7 @@ def conditional(at: lines.Point, errors: Errors) -> Analysis:
     def fit(frame: Frame) -> GroupFit:
         return lines.conditional_effect(*_lines(frame), at=at, inference=frame.inference(errors))
 
-    return Analysis(fit, _LINE_ROLES, role_values(TREATMENT))
+    return Analysis(fit, _LINE_ROLES, role_values(TREATMENT), sketches=partial(_regions, errors))
 
 
 def moderation(errors: Errors) -> Analysis:
@@ -154,7 +164,14 @@ def moderation(errors: Errors) -> Analysis:
         moderator = frame.values(MODERATOR)
         return frame.values(TREATMENT) * (moderator - moderator.mean())
 
-    return Analysis(fit, _LINE_ROLES, product)
+    return Analysis(fit, _LINE_ROLES, product, sketches=partial(_regions, errors))
+
+
+def _regions(errors: Errors, unit: Unit, frame: Frame, _: GroupFit) -> Sketches:
+    from sclang.routines.exhibits.groups import johnson_neyman
+
+    at_mean = lines.conditional_effect(*_lines(frame), inference=frame.inference(errors))
+    return johnson_neyman(unit, at_mean, frame.outcome, frame.name(MODERATOR), errors[1])
 
 
 def _lines(frame: Frame) -> tuple[Columns, str, str, str, list[str]]:

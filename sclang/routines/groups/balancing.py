@@ -10,8 +10,9 @@ from sclang.estimators.groups import matching
 from sclang.estimators.groups.inputs import numbers, probe
 from sclang.estimators.groups.least_squares import Columns
 from sclang.estimators.groups.result import GroupError, GroupFit, Key, cautioned, figure
-from sclang.routines.groups.analyses import Analysis, noted, role_values
+from sclang.routines.groups.analyses import Analysis, Sketches, noted, role_values
 from sclang.routines.groups.frames import ADJUSTERS, TREATMENT, Frame
+from sclang.tables.units import Unit
 
 # The adjustment, whom the effect is among, the number of subclasses, and the distance.
 Balancing = tuple[Any, Any, float | None, Any]
@@ -31,7 +32,19 @@ def balanced(balancing: Balancing, confidence: float) -> Analysis:
         return numbers(frame.columns, *frame.adjusters)
 
     redrawn = None if balancing[0] == "weighting" else model
-    return Analysis(fit, ("outcome", "group", *ADJUSTERS), role_values("group"), model=redrawn)
+    return Analysis(
+        fit,
+        ("outcome", "group", *ADJUSTERS),
+        role_values("group"),
+        model=redrawn,
+        sketches=balance_plots,
+    )
+
+
+def balance_plots(unit: Unit, _: Frame, fit: GroupFit) -> Sketches:
+    from sclang.routines.exhibits import groups
+
+    return groups.balance(unit, fit)
 
 
 def balance(

@@ -13,8 +13,9 @@ from sclang.estimators.groups.discontinuity import Cutoff, global_polynomial, lo
 from sclang.estimators.groups.inputs import numbers, probe, rejects, value_of
 from sclang.estimators.groups.least_squares import Columns
 from sclang.estimators.groups.result import GroupFit, Key, cautioned, listed
-from sclang.routines.groups.analyses import Analysis, supported
+from sclang.routines.groups.analyses import Analysis, Sketches, supported
 from sclang.routines.groups.frames import ADJUSTERS, Errors, Frame
+from sclang.tables.units import Unit
 
 RECEIVED = ("exposure", "group")
 # Each covariate that is probed for a jump costs another fit.
@@ -23,7 +24,7 @@ MOST_PROBED = 50
 
 def local_jump(design: ir.Call, bandwidth: float | None, kernel: Any, errors: Errors) -> Analysis:
     estimator = partial(local_linear, bandwidth=bandwidth, kernel=kernel)
-    return _jump(design, estimator, (2, True), errors)
+    return _jump(design, estimator, (2, True), errors, kernel)
 
 
 def global_jump(design: ir.Call, order: float, separate_curves: bool, errors: Errors) -> Analysis:
@@ -44,7 +45,11 @@ def sharp_only(analysis: Analysis) -> Analysis:
 
 
 def _jump(
-    design: ir.Call, estimator: Callable[..., GroupFit], curve: tuple[int, bool], errors: Errors
+    design: ir.Call,
+    estimator: Callable[..., GroupFit],
+    curve: tuple[int, bool],
+    errors: Errors,
+    kernel: Any = None,
 ) -> Analysis:
     """A simulation redraws from a `curve` of that order, which may be separate on the two sides."""
     place, side = design.get("cutoff"), design.get("treated")
@@ -61,8 +66,7 @@ def _jump(
         )
 
     def fit(frame: Frame) -> GroupFit:
-        received = frame.name(RECEIVED) if any(map(frame.has, RECEIVED)) else None
-        found = jump_in(frame, frame.outcome, received)
+        found = jump_in(frame, frame.outcome, _received(frame))
         return _with_balance(found, frame, jump_in, errors[1]) if frame.probing else found
 
     def cause(frame: Frame) -> Floats:
@@ -80,7 +84,17 @@ def _jump(
             for power in range(1, order + 1)
         }
 
-    return Analysis(fit, ("outcome", "running", RECEIVED), cause, model=model)
+    def sketches(unit: Unit, frame: Frame, found: GroupFit) -> Sketches:
+        from sclang.routines.exhibits.groups import discontinuity
+
+        cutoff = Cutoff(frame.name("running"), place, side)
+        return discontinuity(unit, frame, found, cutoff, _received(frame), kernel or curve)
+
+    return Analysis(fit, ("outcome", "running", RECEIVED), cause, model=model, sketches=sketches)
+
+
+def _received(frame: Frame) -> str | None:
+    return frame.name(RECEIVED) if any(map(frame.has, RECEIVED)) else None
 
 
 def _with_balance(

@@ -44,7 +44,11 @@ def answer(data: GroupData | Resamples, analysis: Analysis) -> Answer:
     findings = _findings(data, changed(fit.effect, lambda members: members[None]))
     return [
         replace(
-            findings, method=fit.method, notes=notes, support=lambda: _support(data, frame, fit)
+            findings,
+            method=fit.method,
+            notes=notes,
+            support=lambda: _support(data, frame, fit),
+            sketches=lambda: analysis.sketches(data.unit, frame, fit),
         )
     ]
 

@@ -9,7 +9,7 @@ from sclang.estimators.estimate import Estimate
 from sclang.estimators.groups import moderation, multilevel, regression
 from sclang.estimators.groups.inputs import numbers
 from sclang.estimators.groups.result import GroupError, GroupFit, Key
-from sclang.routines.groups.analyses import Analysis, role_values
+from sclang.routines.groups.analyses import Analysis, residual_checks, role_values
 from sclang.routines.groups.frames import ADJUSTERS, PREDICTOR, Errors, Frame, cluster_means
 
 _PAIR = ("outcome", PREDICTOR)
@@ -28,7 +28,9 @@ def _held_fixed(estimator: Callable[..., GroupFit], errors: Errors) -> Analysis:
         names = frame.outcome, frame.name(PREDICTOR), frame.adjusters
         return estimator(frame.columns, *names, inference=frame.inference(errors))
 
-    return Analysis(fit, (*_PAIR, *ADJUSTERS), role_values(PREDICTOR))
+    return Analysis(
+        fit, (*_PAIR, *ADJUSTERS), role_values(PREDICTOR), sketches=residual_checks(PREDICTOR)
+    )
 
 
 def corrected_slope(

@@ -1,0 +1,153 @@
+"""A sheet as SVG, PNG or PDF, through Matplotlib's renderers."""
+
+import re
+from functools import cache
+from hashlib import sha256
+from io import BytesIO, StringIO
+from typing import Any
+
+import numpy as np
+from matplotlib.backend_bases import GraphicsContextBase, RendererBase
+from matplotlib.markers import MarkerStyle
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D
+
+from sclang.figures import lettering
+from sclang.figures.sheet import Marker, Pen, Points, Sheet, Text
+
+DPI = 300
+# None of these is wider than the font by which text was fitted.
+SVG_FONTS = "Arial, Helvetica, 'Liberation Sans', 'DejaVu Sans', sans-serif"
+_MARKER_ID = re.compile(r'(<path id="|<use xlink:href="#)(\w+)')
+_SHARE = {"start": 0.0, "middle": 0.5, "end": 1.0}
+
+
+def svg(sheet: Sheet, name: str) -> bytes:
+    """Text stays text. Nothing in it reaches outside it, and no other figure has its ids."""
+    from matplotlib.backends.backend_svg import RendererSVG
+
+    file = StringIO()
+    unsaid = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+    renderer: Any = RendererSVG(sheet.width, sheet.height, file, metadata=unsaid)  # type: ignore[no-untyped-call]
+    _paint(sheet, renderer, 1)
+    renderer.writer.start("g", attrib={"font-family": SVG_FONTS, "direction": "ltr"})
+    for text in sheet.texts:
+        renderer.writer.element("text", text.words, attrib=_attributes(text))
+    renderer.finalize()
+    # Matplotlib draws its ids at random, and its style sheet would apply to a whole page.
+    markup = re.sub(r"<defs>\s*<style.*?</defs>", "", file.getvalue(), count=1, flags=re.DOTALL)
+    markup = '<svg stroke-linejoin="round"' + markup.partition("<svg")[2]
+    prefix = sha256((name + _MARKER_ID.sub("", markup)).encode()).hexdigest()[:8]
+    numbers: dict[str, int] = {}
+    markup = _MARKER_ID.sub(
+        lambda found: f"{found[1]}m{prefix}-{numbers.setdefault(found[2], len(numbers))}", markup
+    )
+    return re.sub(r" *\n *", "\n", markup).encode()
+
+
+def png(sheet: Sheet) -> bytes:
+    from matplotlib.backends.backend_agg import RendererAgg
+    from PIL import Image
+
+    scale = DPI / 72
+    renderer: Any = RendererAgg(round(sheet.width * scale), round(sheet.height * scale), DPI)  # type: ignore[no-untyped-call]
+    _paint(sheet, renderer, scale)
+    file = BytesIO()
+    greys = np.asarray(renderer.buffer_rgba())[..., 0]
+    Image.fromarray(greys).save(file, "png", dpi=(DPI, DPI), compress_level=3)
+    return file.getvalue()
+
+
+def pdf(sheet: Sheet) -> bytes:
+    """Text is outlined: Matplotlib would embed Type 3 fonts, which journals refuse."""
+    from matplotlib.artist import Artist
+    from matplotlib.backends.backend_pdf import FigureCanvasPdf
+    from matplotlib.figure import Figure
+
+    class Painting(Artist):
+        def draw(self, renderer: RendererBase) -> None:
+            _paint(sheet, renderer, 1)
+
+    figure = Figure((sheet.width / 72, sheet.height / 72), frameon=False, layout="none")
+    figure.add_artist(Painting())
+    file = BytesIO()
+    FigureCanvasPdf(figure).print_pdf(file, metadata={"CreationDate": None})  # type: ignore[no-untyped-call]
+    return file.getvalue()
+
+
+def _paint(sheet: Sheet, renderer: RendererBase, scale: float) -> None:
+    place = Affine2D().scale(1, -1).translate(0, sheet.height).scale(scale)
+    paper = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * (sheet.width, sheet.height)
+    _draw_lines(renderer, Pen(0, fill=1), [paper], place)
+    styles: list[Pen | Marker] = [*sheet.lines, *sheet.markers]
+    for style in sorted(styles, key=lambda style: style.layer):
+        if isinstance(style, Pen):
+            _draw_lines(renderer, style, sheet.lines[style], place)
+            continue
+        context = _context(renderer, Pen(0.7 * (style.size > 3)))
+        shape, size = _shape(style.shape), Affine2D().scale(style.size * scale)
+        centres = _path(np.concatenate(sheet.markers[style]))
+        renderer.draw_markers(context, shape, size, centres, place, (style.fill,) * 3)
+        context.restore()
+    for text in sheet.texts if sheet.outlined else ():
+        _draw_outline(renderer, text, place)
+
+
+def _draw_lines(renderer: RendererBase, pen: Pen, lines: list[Points], place: Affine2D) -> None:
+    if pen.fill is not None:
+        lines = [np.vstack([line, line[:1]]) for line in lines]
+    ends = np.cumsum([len(line) for line in lines])
+    codes = np.full(ends[-1], Path.LINETO)
+    codes[0] = codes[ends[:-1]] = Path.MOVETO
+    if pen.fill is not None:
+        codes[ends - 1] = Path.CLOSEPOLY
+    context = _context(renderer, pen)
+    fill = None if pen.fill is None else (pen.fill,) * 3
+    renderer.draw_path(context, _path(np.concatenate(lines), codes), place, fill)
+    context.restore()
+
+
+def _draw_outline(renderer: RendererBase, text: Text, place: Affine2D) -> None:
+    outline = lettering.outline(text.words, text.bold)
+    if not len(outline.vertices):
+        return
+    shift = -_SHARE[text.anchor] * outline.vertices[:, 0].max()
+    setting = Affine2D().translate(shift, 0).rotate_deg(90 * text.upright)
+    setting.scale(text.size, -text.size).translate(text.x, text.y)
+    context = _context(renderer, Pen(0))
+    renderer.draw_path(context, outline, setting + place, (text.grey,) * 3)
+    context.restore()
+
+
+def _path(points: Points, codes: Any = None) -> Path:
+    path = Path(points.round(2), codes)
+    path.should_simplify = False
+    return path
+
+
+@cache
+def _shape(name: str) -> Path:
+    style = MarkerStyle(name, fillstyle="full")
+    return style.get_path().transformed(style.get_transform())
+
+
+def _context(renderer: RendererBase, pen: Pen) -> GraphicsContextBase:
+    context = renderer.new_gc()
+    context.set_foreground((pen.grey,) * 3)
+    context.set_linewidth(pen.width)
+    context.set_dashes(0, pen.dashes or None)
+    context.set_snap(False)
+    return context
+
+
+def _attributes(text: Text) -> dict[str, str]:
+    x, y = f"{text.x:.1f}", f"{text.y:.1f}"
+    return {
+        "x": x,
+        "y": y,
+        "font-size": f"{text.size:g}",
+        "text-anchor": text.anchor,
+        "font-weight": "bold" * text.bold,
+        "fill": "#" + f"{round(255 * text.grey):02x}" * 3,
+        "transform": f"rotate(-90 {x} {y})" * text.upright,
+    }

@@ -1,0 +1,1 @@
+"""What the figures of a run show. Nothing here is imported unless figures are wanted."""
