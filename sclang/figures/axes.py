@@ -60,7 +60,7 @@ def ticks_of(scale: Scale, most: int, rounded: bool) -> Ticks:
     locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=scale.whole, min_n_ticks=2)
     values = np.asarray(locator.tick_values(low, high))
     step = values[1] - values[0]
-    reach = step * (1 - 1e-6 if rounded else 1e-6)
+    reach = step * (1 - 1e-6 if rounded and not scale.closed else 1e-6)
     values = values[(values > low - reach) & (values < high + reach)]
     low, high = values.min(initial=low), values.max(initial=high)
     return Ticks(low, high, tuple(values.tolist()), _numerals(values.tolist(), step))

@@ -42,7 +42,7 @@ def lay_out(sheet: Sheet, graph: CaseGraph) -> float:
     x = Axis(ticks_across(graph.x, right - left - 16), left + 8, right - 8)
 
     bottom, first_top = MARGIN - GAP, None
-    above: list[tuple[str, float]] = []
+    above: list[float] = []
     for at, panel in enumerate(panels):
         start = bottom + GAP
         top = start + _head(sheet, panel, x, start, (left, right)) if headings[at] else start
@@ -51,7 +51,7 @@ def lay_out(sheet: Sheet, graph: CaseGraph) -> float:
         y = Axis(ticks[at], bottom - FLOAT, top + 3)
         draw_across(sheet, x, bottom, (left, right), numbered=at == len(panels) - 1)
         draw_upward(sheet, y, left, (bottom, y.end))
-        changes = [(own.label, x(own.start)) for own in panel.phases if own.start is not None]
+        changes = [x(own.start) for own in panel.phases if own.start is not None]
         _phase_lines(sheet, changes, above if graph.stepped else [], (previous, top, bottom))
         above = changes
         _data(sheet, panel, x, y)
@@ -86,7 +86,7 @@ def _head(sheet: Sheet, panel: CasePanel, x: Axis, top: float, ends: tuple[float
             start = max(min(start, end - whole), MARGIN)
         if at == len(panel.phases) - 1:
             end = min(max(end, start + whole), sheet.width - MARGIN)
-        if end - start >= min(whole, 22):
+        if end - start > min(whole - 1, 22):
             names.append(((start + end) / 2, sheet.fit(phase.label, end - start - 3, lines=2)))
     height = LEADING * SMALL * max((len(lines) for _, lines in names), default=0)
     for middle, lines in names:
@@ -96,15 +96,15 @@ def _head(sheet: Sheet, panel: CasePanel, x: Axis, top: float, ends: tuple[float
 
 def _phase_lines(
     sheet: Sheet,
-    changes: list[tuple[str, float]],
-    above: list[tuple[str, float]],
+    changes: list[float],
+    above: list[float],
     heights: tuple[float, float, float],
 ) -> None:
     """A line steps down from the same change in the panel above, unless it would step back."""
     previous, top, bottom = heights
     step = previous + GAP / 2 + 1
-    for at, (_, x) in enumerate(changes):
-        if at < len(above) and (before := above[at][1]) <= x:
+    for at, x in enumerate(changes):
+        if at < len(above) and (before := above[at]) <= x:
             sheet.line((before, before, x, x), (previous, step, step, bottom), PHASE_LINE)
         else:
             sheet.line(x, (bottom, max(top - 10, previous + GAP - 2)), PHASE_LINE)
@@ -133,9 +133,11 @@ def _model(sheet: Sheet, trace: Trace, x: Axis, y: Axis, pen: Pen) -> None:
 def _times(sheet: Sheet, graph: CaseGraph, x: Axis, bottom: float) -> float:
     """A and B are named under the axis' numbers. Returns the height that this takes."""
     places = [x(time.at) for time in graph.times]
-    close = len(places) == 2 and places[1] - places[0] < 10
-    for time, place, shift in zip(graph.times, places, (-4, 4), strict=False):
-        sheet.write(place + shift * close, bottom + 20, [time.label], "middle", NORMAL, bold=True)
+    halves = [sheet.measure(time.label, bold=True) / 2 + 3 for time in graph.times]
+    crowding = max(sum(halves) - (places[1] - places[0]), 0) if len(places) == 2 else 0
+    for time, place, half, side in zip(graph.times, places, halves, (-1, 1), strict=False):
+        middle = min(max(place + side * crowding / 2, half), sheet.width - half)
+        sheet.write(middle, bottom + 20, [time.label], "middle", bold=True)
     return 10 * bool(places)
 
 
@@ -145,7 +147,7 @@ def _key(graph: CaseGraph) -> list[tuple[str, Pen | None, Marker | None]]:
         ("Criterion", CRITERION, any(panel.criteria for panel in graph.panels)),
         ("Fitted", FITTED, any(panel.fitted for panel in graph.panels)),
         ("Projected baseline", PROJECTED, any(panel.projected for panel in graph.panels)),
-        (" and ".join(time.label for time in graph.times), TIME_LINE, bool(graph.times)),
+        ("Times A and B", TIME_LINE, bool(graph.times)),
     ]
     return [
         *((name, INK, marker_of(at)) for at, name in enumerate(graph.conditions) if at in shown),

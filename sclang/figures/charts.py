@@ -49,7 +49,7 @@ def lay_out(sheet: Sheet, chart: Chart) -> float:
             sheet.write(edge + title_width / 2, middle, title, "middle", NORMAL, upright=True)
             draw_across(sheet, x, bottom, (left, right))
             draw_upward(sheet, y, left, (bottom, y.end))
-            _contents(sheet, panel, x, y)
+            _contents(sheet, chart, panel, x, y)
             for level in panel.levels:
                 sheet.line((left, right), y(level), RULE)
             _places(sheet, panel.places, x, top, bottom)
@@ -61,17 +61,21 @@ def _pen(group: int) -> Pen:
     return Pen(1.1, dashes=DASHES[group % len(DASHES)])
 
 
-def _contents(sheet: Sheet, panel: ChartPanel, x: Axis, y: Axis) -> None:
+def _contents(sheet: Sheet, chart: Chart, panel: ChartPanel, x: Axis, y: Axis) -> None:
     for band in panel.bands:
         _band(sheet, band, x, y)
     for curve in panel.curves:
         draw_curve(sheet, x, y, curve, _pen(curve.group))
-    crowded = sum(len(points.x) for points in panel.points) > CROWD
     for points in panel.points:
-        marker = marker_of(points.group)
-        if crowded:  # Too small for an edge, so open markers turn grey.
-            marker = marker._replace(size=2.4, fill=0.6 * marker.fill, layer=1)
-        sheet.mark(x(points.x), y(points.y), marker)
+        sheet.mark(x(points.x), y(points.y), _marker(chart, points.group))
+
+
+def _marker(chart: Chart, group: int) -> Marker:
+    """In a crowded scatter they are too small for an edge, so open ones turn grey."""
+    marker, first = marker_of(group), chart.panels[0]
+    if first.curves or sum(len(points.x) for points in first.points) <= CROWD:
+        return marker
+    return marker._replace(size=2.4, fill=0.6 * marker.fill, layer=1)
 
 
 def _band(sheet: Sheet, band: Band, x: Axis, y: Axis) -> None:
@@ -108,7 +112,7 @@ def _key(chart: Chart) -> Iterator[tuple[str, Pen | None, Marker | None]]:
     for at, name in enumerate(chart.groups):
         if name and at in marked | lined:
             pen = _pen(at) if joined and at in lined else None
-            yield name, pen, marker_of(at) if at in marked else None
+            yield name, pen, _marker(chart, at) if at in marked else None
     styles = {band.style for panel in chart.panels for band in panel.bands}
     for name, (style, pen) in zip(chart.shading, SHADES.items(), strict=True):
         if name and style in styles:

@@ -15,7 +15,8 @@ Interval: TypeAlias = tuple[float | None, float | None]
 class Scale:
     """An axis that must reach from `low` to `high`. Its ticks may have to be `whole` numbers.
 
-    Where the values count days, `day_zero` is the ordinal of the date at 0.
+    Where the values count days, `day_zero` is the ordinal of the date at 0. A `closed` scale has
+    nothing beyond its ends, so it is not lengthened to a round number.
     """
 
     label: str
@@ -23,6 +24,7 @@ class Scale:
     high: float
     whole: bool = False
     day_zero: int | None = None
+    closed: bool = False
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ BOUNDS = Pen(0.7, fill=0.75, layer=3)
 POOLED = Pen(0.7, fill=BLACK, layer=3)
 POOLED_BOUNDS = Pen(0.7, fill=0.25, layer=3)
 PREDICTION = Pen(2.2, 0.5)
-BAR = Pen(0.5, fill=0.8, layer=1)
+BAR = Pen(0, fill=0.55, layer=1)
 GUIDE = Pen(0.4, 0.8, layer=0)
 
 
@@ -95,7 +95,7 @@ def _entry(sheet: Sheet, entry: Entry, x: Axis, y: float) -> None:
     if estimate is not None and entry.role == "bar":
         sheet.box(x(0), y - 4.5, x(estimate), y + 4.5, BAR)
     elif estimate is not None:
-        size = 4.0 if entry.weight is None else round(4 * max(7 * entry.weight**0.5, 2.2)) / 4
+        size = 4.0 if entry.weight is None else round(4 * max(7 * entry.weight**0.5, 3)) / 4
         sheet.mark(x(estimate), y, Marker("D" if pooled else "s", size=size, layer=4))
 
 

@@ -68,7 +68,7 @@ def pdf(sheet: Sheet) -> bytes:
         def draw(self, renderer: RendererBase) -> None:
             _paint(sheet, renderer, 1)
 
-    figure = Figure((sheet.width / 72, sheet.height / 72), frameon=False, layout="none")
+    figure = Figure((sheet.width / 72, sheet.height / 72), frameon=False)
     figure.add_artist(Painting())
     file = BytesIO()
     FigureCanvasPdf(figure).print_pdf(file, metadata={"CreationDate": None})  # type: ignore[no-untyped-call]
@@ -109,9 +109,9 @@ def _draw_lines(renderer: RendererBase, pen: Pen, lines: list[Points], place: Af
 
 def _draw_outline(renderer: RendererBase, text: Text, place: Affine2D) -> None:
     outline = lettering.outline(text.words, text.bold)
-    if not len(outline.vertices):
+    if not len(vertices := np.asarray(outline.vertices)):
         return
-    shift = -_SHARE[text.anchor] * outline.vertices[:, 0].max()
+    shift = -_SHARE[text.anchor] * vertices[:, 0].max()
     setting = Affine2D().translate(shift, 0).rotate_deg(90 * text.upright)
     setting.scale(text.size, -text.size).translate(text.x, text.y)
     context = _context(renderer, Pen(0))

@@ -20,7 +20,9 @@ _JOINERS = "\u200c\u200d"  # Persian and Indic scripts are spelled with these.
 
 def plain(text: str) -> str:
     """One line without control characters, short enough to measure."""
-    text = unicodedata.normalize("NFC", text[:LONGEST] + ELLIPSIS * (len(text) > LONGEST))
+    if len(text) > LONGEST:
+        text = text[: LONGEST // 2] + ELLIPSIS + text[-LONGEST // 2 :]
+    text = unicodedata.normalize("NFC", text)
     return " ".join("".join(c if c.isprintable() or c in _JOINERS else " " for c in text).split())
 
 
@@ -57,7 +59,9 @@ def outline(text: str, bold: bool) -> Path:
     families = list(dict.fromkeys([FAMILY, *filter(None, map(_family_with, text))]))
     # Few other fonts have a bold face, and Matplotlib complains of each that does not.
     weight = "bold" if bold and len(families) == 1 else "normal"
-    font = FontProperties(families, "normal", "normal", weight, "normal")
+    font = FontProperties(
+        family=families, style="normal", variant="normal", weight=weight, stretch="normal"
+    )
     vertices, codes = text_to_path.get_text_path(font, text, ismath=False)
     return Path(np.reshape(vertices, (-1, 2)) / text_to_path.FONT_SCALE, codes or None)
 

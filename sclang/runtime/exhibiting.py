@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -30,7 +31,7 @@ class Exhibitor:
     def __init__(self, program: ir.Program, plan: Plan, value: Callable[[int], Any]) -> None:
         self._program, self._plan, self._value = program, plan, value
         self._graphs: dict[int, dict[Unit, Graph]] = {}
-        self._names: set[str] = set()
+        self._names: Counter[str] = Counter()
 
     def exhibits(self, rows: Sequence[Row]) -> Iterator[Exhibit]:
         """Study by study: its own graphs, and then the figures of each result."""
@@ -50,7 +51,7 @@ class Exhibitor:
     def _sketches(self, output: Output, rows: list[Row]) -> Iterator[Sketch]:
         headlines, null = [row for row in rows if row.primary], output.type.null
         if len({tuple(row.at.items()) for row in headlines}) > 1:
-            yield from Sweep(rows, null, self._durations(output)).sketches()
+            yield from Sweep(rows, output.type, self._durations(output)).sketches()
             return
         try:
             answer = gather(self._value(output.step))
@@ -124,12 +125,9 @@ class Exhibitor:
     ) -> Iterator[Exhibit]:
         for words, caption, plot in sketches:
             parts = (*(result or study).split("."), *words)
-            name = stem = "-".join(filter(None, (_slug(part or "") for part in parts)))
-            count = 1
-            while name in self._names:
-                count += 1
-                name = f"{stem}--{count}"
-            self._names.add(name)
+            stem = "-".join(filter(None, (_slug(part or "") for part in parts)))
+            self._names[stem] += 1
+            name = stem if self._names[stem] == 1 else f"{stem}--{self._names[stem]}"
             yield Exhibit(name, study, result, caption, plot)
 
 

@@ -61,23 +61,26 @@ class Graph:
         assert study.study.design is not None
         self._study, self._day_zero, self._design = study, day_zero, study.study.design.name
         self._unit = study.units[0].split
+        self._conditions = conditions_in(study)
         self._criteria = np.full(len(study.time), np.nan)
         if study.study.has("criterion"):
             with suppress(SpecError):  # Any result that needs them says what is wrong.
                 self._criteria = criteria(study)
         self._series = [
-            Sessions(study, at, self._criteria, day_zero) for at in range(len(study.units))
+            Sessions(study, at, self._conditions, self._criteria, day_zero)
+            for at in range(len(study.units))
         ]
 
     def observed(self) -> Iterator[Sketch]:
-        subject = f"Outcomes by session in a {self._design.replace('_', '-')} design"
-        subject = subject.replace("a alternating", "an alternating-treatments")
-        caption = f"{subject}{of_split(self._unit)}. {self._conventions()}"
+        caption = f"Outcomes by session{of_split(self._unit)}. {self._conventions()}"
         return paged((*self._unit[1:3], "graph"), caption, self._plots(Predictions({}, ""), ()))
 
     def modelled(self, predictions: Predictions) -> Iterator[Sketch]:
         first, last = self._x.low, self._x.high
-        times = [Mark(at, name) for at, name in zip(predictions.times, "AB", strict=False)]
+        times = [
+            Mark(at, f"{name} = {self._when(at)}")
+            for at, name in zip(predictions.times, "AB", strict=False)
+        ]
         near = tuple(own for own in times if 2 * first - last <= own.at <= 2 * last - first)
         plots = self._plots(predictions, near)
         caption = (
@@ -86,23 +89,28 @@ class Graph:
         )
         if any(panel.projected for plot in plots for panel in plot.panels):
             caption += " Dashed grey lines project the baseline, as if treatment had not begun."
+        if any(_leaves_scale(panel) for plot in plots for panel in plot.panels):
+            caption += " Lines are cut where they leave the scale."
         if times:
             caption += (
-                f" The effect size is that of treatment begun just after A = {times[0].at:.8g}, "
-                f"measured at B = {times[1].at:.8g}{', in days' * bool(self._day_zero)}."
+                f" The effect size is that of treatment begun just after {times[0].label}, "
+                f"measured at {times[1].label}."
             )
-        caption += "".join(f" {own.label} lies off the graph." for own in times if own not in near)
+        caption += "".join(
+            f" {own.label[0]} lies off the graph." for own in times if own not in near
+        )
         yield from paged((*self._unit[1:3], "fitted"), f"{caption} {self._conventions()}", plots)
         series = zip(self._study.units, self._series, strict=True)
         fits = [(own, fit) for unit, own in series for fit in predictions.series.get(unit, ())]
         yield from residuals.of_sessions(self._unit, fits, self._x)
 
+    def _when(self, time: float) -> str:
+        return f"{'day ' * (self._day_zero is not None)}{time:.8g}"
+
     def _conventions(self) -> str:
-        said = "Dashed vertical lines separate phases. "
+        said = "Dashed vertical lines separate phases. No line crosses one, or a missing session."
         if self._design == "alternating":
             said = "Each condition's sessions are joined, except across one with no outcome."
-        else:
-            said += "Points are not joined across phases or missing sessions."
         if np.diff(self._study.starts).max() > MOST_POINTS:
             said += " Long series show only the highest and lowest point of each stretch."
         return said
@@ -116,10 +124,10 @@ class Graph:
             )
             for at in self._order
         ]
+        panels = _with_room_for_lines(panels)
         names: tuple[str, ...] = ()
         if self._design == "alternating":
-            labels = self._study.conditions
-            names = tuple(capitalised(labels[code]) for code in conditions_in(self._study))
+            names = tuple(self._conditions.values())
         return [
             CaseGraph(x, tuple(page), self._design in STAGGERED, names, times)
             for page in self._pages(panels)
@@ -171,8 +179,30 @@ class Graph:
             unit = _UNITS.get(call.get("scale"), "")
             label = f"{name} ({unit})" if unit not in name.lower() else name
             whole = bool((values % 1 == 0).all()) and unit != "proportion"
-            scales[at] = scale_over(capitalised(label), limits, whole)
+            closed = call.name == "rating_scale" or unit in ("%", "proportion")
+            scales[at] = replace(scale_over(capitalised(label), limits, whole), closed=closed)
         return [scales[at] for at in procedure.tolist()]
+
+
+def _with_room_for_lines(panels: list[CasePanel]) -> list[CasePanel]:
+    """An open scale grows by up to half for a model's lines, but not from zero to below it."""
+    values: dict[Scale, list[float]] = {}
+    for panel in panels:
+        values.setdefault(panel.y, [panel.y.low, panel.y.high]).extend(_modelled(panel))
+    scales = {}
+    for y, own in values.items():
+        room = (y.high - y.low) / 2 * (not y.closed)
+        low = y.low and max(min(own), y.low - room)
+        scales[y] = replace(y, low=low, high=min(max(own), y.high + room))
+    return [replace(panel, y=scales[panel.y]) for panel in panels]
+
+
+def _modelled(panel: CasePanel) -> list[float]:
+    return [value for line in panel.fitted + panel.projected for value in line.y]
+
+
+def _leaves_scale(panel: CasePanel) -> bool:
+    return any(not panel.y.low <= value <= panel.y.high for value in _modelled(panel))
 
 
 def _title(value: ir.Value) -> str:

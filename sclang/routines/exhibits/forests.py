@@ -17,7 +17,7 @@ from sclang.routines.findings import Figure, figures
 from sclang.rows import LABELS, Row
 from sclang.tables.labels import natural_order
 
-MOST_LINES = 42
+MOST_LINES = 44
 # An interval that reaches further than this many times the usual reach ends in an arrow.
 REACH = 3.0
 MINUS = "\N{MINUS SIGN}"
@@ -182,18 +182,25 @@ def _scale(title: str, entries: Sequence[Entry], null: float | None) -> Scale:
     return Scale(title, max(wide.low, core.low - reach), min(wide.high, core.high + reach))
 
 
+def _height(entries: Sequence[Entry]) -> float:
+    """In lines. A long label takes a second one, and a heading has space above it."""
+    spaces = {"heading": 0.4, "bar": 0.25}
+    return sum(1 + 0.8 * (len(own.label) > 28) + spaces.get(own.role, 0) for own in entries)
+
+
 def _pages(groups: dict[str, list[Entry]], summaries: Sequence[Entry]) -> list[list[Entry]]:
     """A study is divided only if no page could hold it, and is then named again."""
     found: list[list[Entry]] = [[]]
     for heading, entries in groups.items():
         if heading:
             entries = [replace(e, role="member") if e.role == "effect" else e for e in entries]
-        for at, part in enumerate(pages(entries, MOST_LINES - 1)):
+        most = int((MOST_LINES - 2.5) / max(_height([entry]) for entry in entries))
+        for at, part in enumerate(pages(entries, most)):
             head = [Entry(heading + " (continued)" * bool(at), "heading")] * bool(heading)
-            if len(found[-1]) + len(head) + len(part) > MOST_LINES:
+            if _height([*found[-1], *head, *part]) > MOST_LINES:
                 found.append([])
             found[-1] += [*head, *part]
-    if len(found[-1]) + len(summaries) > MOST_LINES + 5:
+    if _height([*found[-1], *summaries]) > MOST_LINES + 4:
         return [*found, *map(list, pages(summaries, MOST_LINES))]
     found[-1] += summaries
     return found

@@ -96,7 +96,9 @@ def of_series(
         residuals = (
             np.abs(pearson) * np.sign(scores - means[0]) / (spread if spread > 1e-7 else np.nan)
         )
-        found.setdefault(data.units[at], []).append(Prediction(sessions, *means, residuals))
+        found.setdefault(data.units[at], []).append(
+            Prediction(sessions, means[0], means[1], residuals)
+        )
     return Predictions(found, f"each series' own model, with a {family.link} link")
 
 

@@ -13,7 +13,7 @@ from sclang.routines.exhibits.sketches import MOST_POINTS, Sketch, of_split, sca
 from sclang.tables.units import Unit
 
 RESIDUAL = "Standardised residual"
-EXTREMES = 25
+EXTREMES = 5
 READING = (
     "Against the fitted values they should form an even band about zero, and against normal "
     "quantiles follow the line."
@@ -88,7 +88,7 @@ def _symmetric(label: str, values: Floats) -> Scale:
 
 
 def _sample(residuals: Floats) -> Integers:
-    """Evenly through the ranks, so that the cloud keeps its shape, and both tails in full."""
+    """Evenly through the ranks, so that the cloud keeps its shape, and the few most extreme."""
     if len(residuals) <= MOST_POINTS:
         return np.arange(len(residuals))
     order = np.argsort(residuals, kind="stable")

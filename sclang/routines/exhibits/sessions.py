@@ -21,10 +21,15 @@ class Sessions:
     """`criteria` have an entry for each row of the study. Dates count from `day_zero`."""
 
     def __init__(
-        self, study: Observations, series: int, criteria: Floats, day_zero: int | None
+        self,
+        study: Observations,
+        series: int,
+        conditions: dict[int, str],
+        criteria: Floats,
+        day_zero: int | None,
     ) -> None:
         rows = slice(*study.starts[series : series + 2])
-        self._study, self._day_zero = study, day_zero
+        self._study, self._conditions, self._day_zero = study, conditions, day_zero
         self.time, self.outcome = study.time[rows], study.outcomes[rows, 0]
         self.treated, self.condition = study.treated[rows], study.condition[rows]
         self.observed, self.criteria = study.observed[rows], criteria[rows]
@@ -65,7 +70,7 @@ class Sessions:
             return "Alternating"
         if first and self.condition[first - 1] == condition:  # Only the criterion changes.
             return ""
-        return capitalised(self._study.conditions[condition])
+        return self._conditions[condition]
 
     def _start(self, first: int) -> float | None:
         """Just before the phase's first session, however long ago the last one was."""
@@ -121,7 +126,7 @@ class Sessions:
         if not self.alternates:
             return [(0, rows)]
         codes = self.condition[rows]
-        order = conditions_in(self._study)
+        order = self._conditions
         return [(at, rows[codes == code]) for at, code in enumerate(order) if code in codes]
 
     def _trace(self, rows: Integers, values: Floats, group: int) -> Trace:
@@ -129,10 +134,16 @@ class Sessions:
         return trace(self.time[rows[kept]], values[kept], group)
 
 
-def conditions_in(study: Observations) -> list[int]:
-    """Baselines first."""
-    sides = (np.unique(study.condition[rows]) for rows in (~study.treated, study.treated))
-    return [code for side in sides for code in side.tolist()]
+def conditions_in(study: Observations) -> dict[int, str]:
+    """Names by code, baselines first. A bare number says nothing, so its role is named."""
+    names = {}
+    for role, rows in (("Baseline", ~study.treated), ("Treatment", study.treated)):
+        codes = np.unique(study.condition[rows]).tolist()
+        for code in codes:
+            label = study.conditions[code]
+            is_bare = label.isdecimal() or label.lower() in ("true", "false")
+            names[code] = role + f" {label}" * (len(codes) > 1) if is_bare else capitalised(label)
+    return names
 
 
 def _runs(rows: Integers, keys: Integers) -> list[Integers]:

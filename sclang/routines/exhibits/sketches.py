@@ -51,9 +51,8 @@ def paged(words: tuple[str | None, ...], caption: str, plots: Sequence[Plot]) ->
         if len(plots) == 1:
             yield Sketch(words, caption, plot)
         else:
-            own = caption if at == 1 else caption.partition(". ")[0].removesuffix(".") + "."
             number = f"{at:0{len(str(len(plots)))}}"
-            yield Sketch((*words, number), f"{own} Part {at} of {len(plots)}.", plot)
+            yield Sketch((*words, number), f"{caption} Part {at} of {len(plots)}.", plot)
 
 
 def scale_over(label: str, values: Iterable[float | None], whole: bool = False) -> Scale:
@@ -83,7 +82,9 @@ def in_words(name: str) -> str:
 
 
 def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """Only plain words: `pH` and a Greek letter would change their meaning."""
+    first = text.partition(" ")[0]
+    return text[0].upper() + text[1:] if first[:1].isascii() and first[1:].islower() else text
 
 
 def label_of(own: Row | Unit, roles: Sequence[str] = LABELS) -> str:

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from sclang.figures.exhibits import Band, Chart, ChartPanel, Grid, Mark, Scale, Trace
+from sclang.identification.estimands import ResultType
 from sclang.routines.exhibits import forests
 from sclang.routines.exhibits.sketches import (
     Sketch,
@@ -33,10 +34,12 @@ Settings: TypeAlias = tuple[tuple[str, Any], ...]
 class Sweep:
     """The rows of one result. Names in `seconds` are durations."""
 
-    def __init__(self, rows: Sequence[Row], null: float | None, seconds: frozenset[str]) -> None:
-        self._rows, self._null, self._seconds = rows, null, seconds
+    def __init__(self, rows: Sequence[Row], type_: ResultType, seconds: frozenset[str]) -> None:
+        self._rows, self._null, self._seconds = rows, type_.null, seconds
         self._points = [row for row in rows if row.primary]
         self._title = in_words(self._points[0].quantity)
+        if self._points[0].quantity == "pooled_effect" and type_.metric:
+            self._title = f"{in_words(type_.metric)}, pooled"
         self._values = {
             name: list(dict.fromkeys(row.at[name] for row in self._points))
             for name in self._points[0].at
@@ -99,7 +102,8 @@ class Sweep:
             [f"{self._title} as {axis} varies.", *compress(sentences, sentences.values())]
         )
         shading = "Confidence interval", "Bounds"
-        charts = [Chart(tuple(page), ("Estimate",), shading) for page in pages(panels, MOST_PANELS)]
+        names = ("Estimate",) * any(panel.bands for panel in panels)
+        charts = [Chart(tuple(page), names, shading) for page in pages(panels, MOST_PANELS)]
         return paged(("sensitivity",), caption, charts)
 
     def _power(self, axis: str) -> Iterator[Sketch]:
@@ -131,6 +135,8 @@ class Sweep:
         caption = f"Power as {axis} varies. The dashed line is a power of {TARGET_POWER:.2f}."
         if not bounded and any(row.ci_lower is not None for row in self._points):
             caption += " Bars are intervals for the power itself."
+        elif any(row.se is not None for row in self._points):
+            caption += " Bars reach two Monte Carlo standard errors to each side."
         return paged(("power",), caption, charts)
 
     def _grids(self, across: str, upward: str) -> Iterator[Sketch]:
@@ -149,8 +155,8 @@ class Sweep:
                 TARGET_POWER,
             )
             for title, cells in tables.items()
-            for rows in pages(self._values[upward], MOST_ROWS)
-            for columns in pages(self._values[across], MOST_COLUMNS)
+            for rows in pages(self._ordered(upward), MOST_ROWS)
+            for columns in pages(self._ordered(across), MOST_COLUMNS)
         ]
         return paged(("power-grid",), f"Power by {upward} and {across}.", grids)
 
@@ -187,6 +193,10 @@ class Sweep:
                 marks.append(mark)
         return found
 
+    def _ordered(self, name: str) -> list[Any]:
+        values: list[Any] = self._values[name]
+        return values if any(isinstance(value, str) for value in values) else sorted(values)
+
     def _others(self, row: Row, *names: str) -> Settings:
         return tuple(pair for pair in row.at.items() if pair[0] not in names)
 
@@ -214,6 +224,8 @@ def _shown(value: float | str | bool) -> str:
 
 
 def _limits(row: Row) -> tuple[float | None, ...]:
+    if row.quantity == "power" and row.ci_lower is None and row.estimate and row.se is not None:
+        return row.estimate - 2 * row.se, row.estimate + 2 * row.se, None, None
     return row.ci_lower, row.ci_upper, row.bound_lower, row.bound_upper
 
 

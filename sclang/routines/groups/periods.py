@@ -11,7 +11,7 @@ from sclang.estimators.groups.least_squares import Columns
 from sclang.estimators.groups.result import GroupError, GroupFit, cautioned
 from sclang.estimators.groups.sandwich import numbered
 from sclang.routines.groups.analyses import Analysis, noted, role_values, supported
-from sclang.routines.groups.balancing import Balancing, balance
+from sclang.routines.groups.balancing import Balancing, balance, balance_plots
 from sclang.routines.groups.frames import ADJUSTERS, Errors, Frame
 
 _ROLES = ("outcome", "group", "period", "time")
@@ -76,7 +76,9 @@ def balanced_changes(balancing: Balancing, confidence: float) -> Analysis:
         return numbers(frame.columns, *names) | trends
 
     redrawn = None if balancing[0] == "weighting" else model
-    return Analysis(fit, (*_ROLES, *ADJUSTERS), _treated_after, model=redrawn)
+    return Analysis(
+        fit, (*_ROLES, *ADJUSTERS), _treated_after, model=redrawn, sketches=balance_plots
+    )
 
 
 def _with_cells(balanced: GroupFit, weighted: GroupFit, complete: Mask) -> GroupFit:
