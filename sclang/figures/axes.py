@@ -62,6 +62,8 @@ def ticks_of(scale: Scale, most: int, rounded: bool) -> Ticks:
     step = values[1] - values[0]
     reach = step * (1 - 1e-6 if rounded and not scale.closed else 1e-6)
     values = values[(values > low - reach) & (values < high + reach)]
+    if scale.closed and low % 1 == 0 and values.min(initial=high) - low > step / 2:
+        values = np.r_[low, values]
     low, high = values.min(initial=low), values.max(initial=high)
     return Ticks(low, high, tuple(values.tolist()), _numerals(values.tolist(), step))
 

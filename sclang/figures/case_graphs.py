@@ -1,6 +1,7 @@
 """Single-case graphs, laid out as journals of behaviour analysis print them."""
 
 from itertools import pairwise
+from math import inf
 
 from sclang.figures.axes import (
     Axis,
@@ -28,7 +29,7 @@ WIDEST_LABEL = 84.0
 
 def lay_out(sheet: Sheet, graph: CaseGraph) -> float:
     panels = graph.panels
-    headings = _headings(graph)
+    headings, names = _headings(graph), _PhaseNames(sheet, graph)
     height = {1: 170, 2: 125, 3: 105, 4: 95}.get(len(panels), 76)
     ticks = [ticks_of(panel.y, 6 if height > 90 else 5, True) for panel in panels]
     # Panels share one title unless they were recorded in different ways.
@@ -45,7 +46,7 @@ def lay_out(sheet: Sheet, graph: CaseGraph) -> float:
     above: list[float] = []
     for at, panel in enumerate(panels):
         start = bottom + GAP
-        top = start + _head(sheet, panel, x, start, (left, right)) if headings[at] else start
+        top = start + names.write(panel, x, start, (left, right)) if headings[at] else start
         first_top = first_top or top
         previous, bottom = bottom, top + height
         y = Axis(ticks[at], bottom - FLOAT, top + 3)
@@ -65,7 +66,8 @@ def lay_out(sheet: Sheet, graph: CaseGraph) -> float:
     end = title_across(
         sheet, graph.x.label, (left, right), bottom + _times(sheet, graph, x, bottom)
     )
-    return sheet.key(end, _key(graph))
+    spelled = [(f"{short}: {name}", None, None) for short, name in names.shortened.items()]
+    return sheet.key(end, [*_key(graph), *spelled])
 
 
 def _headings(graph: CaseGraph) -> list[bool]:
@@ -75,23 +77,44 @@ def _headings(graph: CaseGraph) -> list[bool]:
     return [wanted and any(own) for wanted, own in zip(again, names, strict=True)]
 
 
-def _head(sheet: Sheet, panel: CasePanel, x: Axis, top: float, ends: tuple[float, float]) -> float:
-    """Names the phases, and returns the height that this takes."""
-    edges = [ends[0], *(x(own.start) for own in panel.phases if own.start is not None), ends[1]]
-    names = []
-    for at, (phase, (start, end)) in enumerate(zip(panel.phases, pairwise(edges), strict=True)):
-        # The first and last may lean out into the margins.
-        whole = sheet.measure(phase.label) + 4
-        if at == 0:
-            start = max(min(start, end - whole), MARGIN)
-        if at == len(panel.phases) - 1:
-            end = min(max(end, start + whole), sheet.width - MARGIN)
-        if end - start > min(whole - 1, 22):
-            names.append(((start + end) / 2, sheet.fit(phase.label, end - start - 3, lines=2)))
-    height = LEADING * SMALL * max((len(lines) for _, lines in names), default=0)
-    for middle, lines in names:
-        sheet.write(middle, top + height - LEADING * SMALL * len(lines) / 2, lines, "middle")
-    return height + 2
+class _PhaseNames:
+    """A name that does not fit over its phase gives way to its initials, which the key explains."""
+
+    def __init__(self, sheet: Sheet, graph: CaseGraph) -> None:
+        self._sheet = sheet
+        names = list(dict.fromkeys(own.label for panel in graph.panels for own in panel.phases))
+        initials = ["".join(word[0] for word in name.upper().split()[:3]) for name in names]
+        if len(set(initials)) < len(names):
+            initials = [f"{own[:1]}{at}" for at, own in enumerate(initials, 1)]
+        self._initials = dict(zip(names, initials, strict=True))
+        self.shortened: dict[str, str] = {}
+
+    def write(self, panel: CasePanel, x: Axis, top: float, ends: tuple[float, float]) -> float:
+        """Returns the height that they take."""
+        sheet, names = self._sheet, []
+        edges = [ends[0], *(x(own.start) for own in panel.phases if own.start is not None), ends[1]]
+        for at, (phase, (start, end)) in enumerate(zip(panel.phases, pairwise(edges), strict=True)):
+            # The first and last may lean out into the margins.
+            whole = sheet.measure(phase.label) + 4
+            if at == 0:
+                start = max(min(start, end - whole), MARGIN)
+            if at == len(panel.phases) - 1:
+                end = min(max(end, start + whole), sheet.width - MARGIN)
+            names.append(((start + end) / 2, self._fitted(phase.label, end - start - 3)))
+        height = LEADING * SMALL * max(len(lines) for _, lines in names)
+        for middle, lines in names:
+            sheet.write(middle, top + height - LEADING * SMALL * len(lines) / 2, lines, "middle")
+        return height + 2
+
+    def _fitted(self, name: str, room: float) -> list[str]:
+        lines, initials = self._sheet.fit(name, room, lines=2), self._initials[name]
+        whole = self._sheet.fit(name, inf)[0]
+        if " ".join(lines) == whole and all(self._sheet.measure(own) <= room for own in lines):
+            return lines
+        if not name or self._sheet.measure(initials) > room:
+            return []
+        self.shortened[initials] = name
+        return self._sheet.fit(initials, inf)
 
 
 def _phase_lines(

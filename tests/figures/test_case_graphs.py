@@ -246,3 +246,10 @@ def test_any_data_that_bind_are_drawn_whole_and_can_be_saved(cases, design, unit
     adapter = TypeAdapter(tuple[Exhibit, ...])
     assert adapter.validate_json(adapter.dump_json(exhibits)) == exhibits
     assert all(b"nan" not in draw(exhibit, "svg") for exhibit in exhibits)
+
+
+def test_a_short_phase_is_named_by_initials_that_the_key_explains():
+    table = series({"Ann": "A" * 20 + "BB" + "A" * 20})
+    table["phase"] = [own.replace("B", "Token economy") for own in table["phase"]]
+    graph = single_case("reversal", table, treatment='"Token economy"')[1]["s-graph"].plot
+    assert {"TE", "TE: Token economy"} <= {text.words for text in lay_out(graph, False).texts}

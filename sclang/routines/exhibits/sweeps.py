@@ -99,7 +99,7 @@ class Sweep:
             ),
         }
         caption = " ".join(
-            [f"{self._title} as {axis} varies.", *compress(sentences, sentences.values())]
+            [f"{self._title} against {axis}.", *compress(sentences, sentences.values())]
         )
         shading = "Confidence interval", "Bounds"
         names = ("Estimate",) * any(panel.bands for panel in panels)
@@ -132,7 +132,7 @@ class Sweep:
             names = () if bounded else tuple(map(self._spelled, choices))
             shading = "Interval", "Bounds"
             charts += [Chart(tuple(page), names, shading) for page in pages(panels, MOST_PANELS)]
-        caption = f"Power as {axis} varies. The dashed line is a power of {TARGET_POWER:.2f}."
+        caption = f"Power against {axis}. The dashed line is a power of {TARGET_POWER:.2f}."
         if not bounded and any(row.ci_lower is not None for row in self._points):
             caption += " Bars are intervals for the power itself."
         elif any(row.se is not None for row in self._points):
