@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sclang.authoring.routes import routes
 from sclang.diagnostics.phrases import code_list
+from sclang.prose.wording import argument_doc, citations, wording
 from sclang.syntax import tree
 from sclang.syntax.explaining import EXAMPLES
 from sclang.vocabulary import library
@@ -22,7 +23,8 @@ STATEMENTS = {
     "use": "Brings in the studies and definitions of another spec.",
     "let": "Names a value, so that it is written once and can be swept with `over`.",
     "design": "How the study was laid out. The data are checked against it.",
-    "data": "Which column plays which role. With no file, the caller supplies the table.",
+    "data": "Which column plays which role. With no file, the caller supplies the table. `missing` "
+    "lists the marks of a missing value, and `sheet` chooses a workbook's sheet.",
     "where": "Keeps only the rows that meet a condition.",
     "phases": "Which labels are baseline, treatment or ignored. Any other label is an error.",
     "groups": "Which labels are control, treatment or ignored. Any other label is an error.",
@@ -30,10 +32,14 @@ STATEMENTS = {
     "recording": "How the outcome was recorded. `recording by COLUMN` allows a mixture.",
     "improvement": "Whether an `increase` or a `decrease` of the outcome is the better.",
     "assignment": "How sessions or start points were assigned at random.",
-    "times": "The hypothetical experiment: treatment starts just after A, and is measured at B.",
+    "times": "The hypothetical experiment that an effect refers to: treatment starts just after "
+    "time A, and the outcome is measured at time B. They matter when a model has trends.",
     "variances": "The known variance components of a reliability study. A sum is confounded.",
-    "schedule": "A study to simulate. With data, as observed by default.",
-    "population": "What is true in a study to simulate. With data, as fitted by default.",
+    "schedule": "Who is seen when, in a study to simulate. With data, as observed by default.",
+    "population": "What is true in a study to simulate. With data, as fitted by default. A term's "
+    "name sets its coefficient, `var(term)` and `cov(a, b)` its variation between cases, and "
+    "`var(error)` and `autocorrelation` the errors. Behaviour streams take a distribution for "
+    "`duration(baseline)` and `interim(baseline)`, and likewise for `treatment`.",
     "model": "Names a model: its `fixed` and `random` terms, and its `errors`.",
     "fixed": "The terms of a model whose coefficients all cases share.",
     "random": "The terms of a model whose coefficients vary, `by` case, series or cluster.",
@@ -53,7 +59,34 @@ KINDS_AFTER = {
     "assignment": "scheme",
     "errors": "errors",
 }
+# Each kind of word, in the order that a spec needs them.
+KINDS = {
+    "statement": "Statements",
+    "design": "Designs",
+    "role": "Roles of columns",
+    "recording": "Recording procedures",
+    "scheme": "Schemes of random assignment",
+    "model": "Models",
+    "term": "Terms of a model",
+    "errors": "Errors of a model",
+    "claim": "Claims",
+    "estimand": "Estimands",
+    "equation": "Equations of a path model",
+    "distribution": "Distributions",
+}
+_USAGES = {
+    "design": "design {}",
+    "recording": "recording {}",
+    "scheme": "assignment {}",
+    "errors": "errors {}",
+    "role": "data {{ {} = COLUMN }}",
+    "estimand": "estimate NAME = {}",
+}
 _DESCRIPTIONS = {
+    "facet": "the name of a facet",
+    "column": "a column's name",
+    "model": "a model's name",
+    "equation": "a `regress(...)`",
     "flag": "`true` or `false`",
     "result": "a result's name, or an estimand",
     "label": "a label in quotes, or a number",
@@ -72,9 +105,8 @@ class Entry(NamedTuple):
     facts: tuple[tuple[str, str], ...] = ()
 
     def to_text(self) -> str:
-        parts = [f"{self.name} ({self.kind})", textwrap.fill(self.doc, WIDTH)]
-        facts = (f"{heading}: {text}".replace("`", "") for heading, text in self.facts)
-        listed = [textwrap.fill(f"  {fact}", WIDTH, subsequent_indent="      ") for fact in facts]
+        parts = [f"{self.name} ({self.kind})", _wrapped(self.doc, 0)]
+        listed = [_wrapped(f"  {heading}: {text}", 6) for heading, text in self.facts]
         parts += [textwrap.indent(self.usage, "    "), "\n".join(listed)]
         return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -89,6 +121,34 @@ def names() -> list[str]:
     return list(dict.fromkeys([*STATEMENTS, *words, *codes()]))
 
 
+def names_of(kind: str) -> list[str]:
+    return list(STATEMENTS) if kind == "statement" else library.names(kind)
+
+
+def index() -> str:
+    """Every word, by kind."""
+    lists = [f"{head}\n{_wrapped('  ' + ', '.join(names_of(k)), 2)}" for k, head in KINDS.items()]
+    advice = (
+        "`sclang explain NAME` explains any of these, an argument, or the code of a message, such "
+        "as `not-identified`. `sclang explain FILE.sc` says what a spec will estimate, and why it can."
+    )
+    return "\n\n".join([*lists, _wrapped(advice, 0)]) + "\n"
+
+
+def argument_entries(name: str) -> list[Entry]:
+    """What an argument means to the words that take it, or that take it as a choice."""
+    takers: dict[tuple[str, str], list[str]] = {}
+    for kind in KINDS.keys() - {"statement", "model"} | {"options"}:
+        for word in (library.word(kind, own) for own in library.names(kind)):
+            if kind == "options" and word.name not in STATEMENTS:
+                continue
+            for own, parameter in word.parameters.items():
+                if name == own or name in read_type(parameter.type).choices:
+                    takers.setdefault((own, describe_argument(word, own)), []).append(word.name)
+    facts = [(f"`{own}` in {code_list(sorted(w))}", text) for (own, text), w in takers.items()]
+    return [Entry("argument", name, "", "", tuple(sorted(facts)))] if facts else []
+
+
 def entries(name: str) -> list[Entry]:
     """A name may be several things, as `cluster` is a role and a level."""
     found = []
@@ -96,9 +156,8 @@ def entries(name: str) -> list[Entry]:
         shared = library.word("options", name) if library.declares("options", name) else None
         facts = tuple(_arguments(shared)) if shared else ()
         if choices := library.names(KINDS_AFTER.get(name, "")):
-            facts += (("Choices", code_list(choices, "or", most=30)),)
-        doc = STATEMENTS[name] + (f" {library.sources()['options', name].doc}" if shared else "")
-        found.append(Entry("statement", name, doc, EXAMPLES[name], facts))
+            facts += (("Choices", code_list(choices, "or", most=60)),)
+        found.append(Entry("statement", name, STATEMENTS[name], EXAMPLES[name], facts))
     found += [
         word_entry(*key) for key in library.sources() if key[1] == name and key[0] != "options"
     ]
@@ -118,15 +177,31 @@ def word_entry(kind: str, name: str) -> Entry:
         lines = [line for line in source.text.split("\n") if not line.startswith("#")]
         return Entry(kind, name, source.doc, "\n".join(lines))
     word = library.word(kind, name)
-    facts = list(_arguments(word))
-    listed = {"designs": "Designs", "statements": "Statements", "optional": "Optional roles"}
-    facts += [
-        ("Roles", code_list((n.text for n in line.values if isinstance(n, tree.Name)), most=30))
+    return Entry(kind, name, source.doc, _usage(word), (*_arguments(word), *word_facts(word)))
+
+
+def word_facts(word: library.Word) -> list[tuple[str, str]]:
+    """What there is to know of a word, beside its arguments."""
+    sets = (
+        code_list(own.text for own in line.values if isinstance(own, tree.Name))
         for line in word.every("roles")
+    )
+    facts = [("Needs the roles", "; or ".join(sets))]
+    listed = {"optional": "May have the roles", "statements": "Statements", "designs": "Designs"}
+    facts += [
+        (heading, code_list(dict.fromkeys(word.words(key)), most=60))
+        for key, heading in listed.items()
     ]
-    facts += [(head, code_list(word.words(key), most=30)) for key, head in listed.items()]
     facts += routes(word)
-    return Entry(kind, name, source.doc, "", tuple(fact for fact in facts if fact[1]))
+    cited = citations(" ".join(wording(word.kind, word.name).get("methods", "").split()))
+    facts.append(("Sources", "; ".join(dict.fromkeys(cited))))
+    return [fact for fact in facts if fact[1]]
+
+
+def describe_argument(word: library.Word, name: str) -> str:
+    """What it is for, and what it takes."""
+    doc = argument_doc(word.kind, word.name, name)
+    return f"{doc} Takes {describe_parameter(word.parameters[name])}.".strip()
 
 
 def describe_parameter(parameter: tree.Parameter) -> str:
@@ -134,6 +209,7 @@ def describe_parameter(parameter: tree.Parameter) -> str:
     text = _DESCRIPTIONS.get(type_.name, f"a {type_.name}")
     if type_.name in NUMERIC:
         text = NUMERIC[type_.name].description
+        text = "a number " * text.startswith("above") + text
     elif type_.choices:
         text = code_list(type_.choices, "or")
     text += ", or a list of them" * type_.list + ", or a column" * type_.per_series
@@ -145,12 +221,23 @@ def describe_parameter(parameter: tree.Parameter) -> str:
 
 
 def _arguments(word: library.Word) -> Iterator[tuple[str, str]]:
-    for name, parameter in word.parameters.items():
-        yield f"`{name}`", describe_parameter(parameter)
-    shared = word.words("with")
-    for options in dict.fromkeys(shared):
-        if library.word("options", options).parameters:
-            yield "Note", library.sources()["options", options].doc
+    return ((f"`{name}`", describe_argument(word, name)) for name in word.parameters)
+
+
+def _usage(word: library.Word) -> str:
+    if word.kind not in _USAGES:
+        return ""
+    required = [
+        f"{name} = ..."
+        for name, own in word.parameters.items()
+        if own.default is None and not read_type(own.type).optional
+    ]
+    brackets = f"({', '.join(required)})" if required or word.kind == "estimand" else ""
+    return _USAGES[word.kind].format(word.name + brackets)
+
+
+def _wrapped(text: str, indent: int) -> str:
+    return textwrap.fill(text, WIDTH, subsequent_indent=" " * indent, break_on_hyphens=False)
 
 
 def _as_declared(value: tree.Expression) -> str:

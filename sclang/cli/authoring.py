@@ -9,7 +9,7 @@ from sclang.authoring import glossary
 from sclang.authoring.formatting import format_spec
 from sclang.checker.sources import read_spec
 from sclang.cli.output import complain, write_file
-from sclang.diagnostics import Log, Span
+from sclang.diagnostics import Log, Span, SpecError
 from sclang.diagnostics.phrases import near_spelling
 
 
@@ -28,15 +28,34 @@ def fmt(options: Namespace) -> int:
 
 
 def explain(options: Namespace) -> int:
-    if entries := glossary.entries(options.subject):
+    subject = options.subject
+    if subject is None:
+        print(glossary.index(), end="")
+        return 0
+    entries = glossary.entries(subject) or glossary.argument_entries(subject)
+    if entries:
         print("\n".join(entry.to_text() for entry in entries), end="")
         return 0
-    near = near_spelling(options.subject, glossary.names())
+    if subject.endswith(".sc") or os.path.isfile(subject):  # noqa: PTH113 (any name, however long)
+        return _explain_spec(subject)
+    near = near_spelling(subject, glossary.names())
     remedy = f"Did you mean `{near}`?" if near else "`sclang explain` alone lists the words."
-    print(
-        f"`{options.subject}` is not a word, a diagnostic code or a spec. {remedy}", file=sys.stderr
-    )
+    print(f"`{subject}` is not a word, a diagnostic code or a spec. {remedy}", file=sys.stderr)
     return 1
+
+
+def _explain_spec(path: str) -> int:
+    from sclang.api import load
+    from sclang.prose.explaining import explain_program
+
+    try:
+        program = load(path)
+    except SpecError as problem:
+        complain(problem.diagnostics)
+        return 1
+    print(explain_program(program.ir), end="")
+    complain(program.diagnostics)
+    return 0
 
 
 def lsp(_: Namespace) -> int:

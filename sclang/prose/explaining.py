@@ -1,0 +1,89 @@
+"""What a spec will estimate, and why that is identified. No data are read."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from sclang import ir
+from sclang.diagnostics.phrases import code_list, printable
+from sclang.identification.claims import describe
+from sclang.ir.spelling import as_requested
+from sclang.prose.grounds import ASSUMED, Grounds, View, models_of, said
+from sclang.prose.models import model_equation
+from sclang.prose.questions import Questioner
+from sclang.prose.scenes import doc_of
+from sclang.prose.templates import Scene, qualified
+from sclang.prose.wording import wording
+
+WIDTH = 100
+
+
+def explain_program(program: ir.Program) -> str:
+    questioner = Questioner(program)
+    told: dict[str, str] = {}
+    return "\n".join(
+        "\n".join(_result(f"{study.name}.{own.name}", Grounds(questioner, study, own, {}), told))
+        + "\n"
+        for study in program.studies
+        for own in study.requests
+    )
+
+
+def _result(name: str, grounds: Grounds, told: dict[str, str]) -> Iterator[str]:
+    """`told` gives, for each of the grounds that were spelt out already, the result that did.
+
+    Claims are spelt out every time.
+    """
+    views = grounds.stages[-1]
+    yield _wrapped(f"{name} = {as_requested(grounds.request)}", "", "    ")
+    what = said("estimates", views) or [doc_of(grounds.question)]
+    if grounds.request.over:
+        what.append(f"It is repeated {grounds.sweep()}.")
+    if not grounds.question.identified.has_data:
+        what.append("The study has no data, so this only names what to simulate.")
+    yield _wrapped(" ".join([f"{grounds.title()}.", *what]), "  ", "  ")
+    yield from _section("Equation", said("equation", views))
+    left = " or ".join(said("modelled", views[:1])) or "Y"
+    for model in models_of(views):
+        yield from _section(f"Model {model.name}", model_equation(model, left))
+    yield from _section("Identification", [*said("identified", views), *_routes(views)], "- ")
+    lines = grounds.rests_on()
+    shown = [line for line in lines if line not in told]
+    if earlier := dict.fromkeys(told[line] for line in lines if line in told):
+        shown.insert(0, f"What it shares with {code_list(earlier)}, above.")
+    told.update(
+        dict.fromkeys((line for line in shown if line in lines and ASSUMED not in line), name)
+    )
+    yield from _section("Rests on", shown, "- ")
+
+
+def _routes(views: Sequence[View]) -> Iterator[str]:
+    """Which recording or design, with which claims, gives a point or bounds."""
+    if not wording("estimand", views[0].question.call.name).get("of_study", True):
+        return
+    routes: dict[str, list[Scene]] = {}
+    for question, scene in views:
+        identified, design = question.identified, question.study.design
+        if design is None or design.name == "generalizability":
+            continue
+        rules = (rule for kind in ("point", "bounds") for rule in scene.word.every(kind))
+        by_recording = scene.word.reads("recording") and any(rule.given for rule in rules)
+        recording = scene.names["recording"].name
+        source = f"`recording {recording}`" if by_recording else f"`design {design.name}`"
+        claims = code_list(dict.fromkeys(map(describe, identified.claims_used)))
+        outcome = "only bounds" if identified.type.is_bounds else "a point"
+        given = f"given {claims}" if claims else "with no claim"
+        routes.setdefault(f"From {source}, {given}: {outcome}.", []).append(scene)
+    for route, among in routes.items():
+        yield qualified(route, among, [view.scene for view in views])
+
+
+def _section(heading: str, lines: Sequence[str], bullet: str = "") -> Iterator[str]:
+    if lines:
+        yield f"\n  {heading}"
+        yield from (_wrapped(line, f"    {bullet}", " " * 6) for line in dict.fromkeys(lines))
+
+
+def _wrapped(text: str, first: str, rest: str) -> str:
+    return textwrap.fill(
+        printable(text), WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
+    )
