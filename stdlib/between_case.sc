@@ -1,8 +1,9 @@
 # Effects that compare with those of group experiments (Pustejovsky 2013, chapters 2 and 3).
 
-# The between-case standardised mean difference: the effect at time B of treatment begun just
-# after time A, over the standard deviation of untreated cases at B. `follow_up` sets B - A, for
-# studies whose own A differ, on the data's time scale. A decaying effect is taken at equilibrium.
+# The between-case standardised mean difference, g: the effect of treatment over the standard
+# deviation of untreated cases, as a group experiment would find it. It needs two or more cases on
+# one scale. With trends, treatment starts just after time A and the outcome is measured at time B
+# (see `times`). A decaying effect is taken at its full size.
 estimand bc_smd(
   model: model,
   method: one_of(reml, moments) = reml,

@@ -23,7 +23,8 @@ estimand mean_difference(confidence: confidence = 95%) {
   truth truths.difference(drawn, recorded)
 }
 
-# The difference of means in standard deviations of the series' own outcome.
+# The change in a series' mean, in its own standard deviations. It does not compare with a group
+# experiment's; `bc_smd` does.
 estimand within_case_smd(sd: one_of(baseline, pooled) = baseline, bias_correct: flag = true) {
   with within_series, reporting
   metric if(sd == baseline, within_case_smd, pooled_within_case_smd)
@@ -43,7 +44,8 @@ estimand percent_of_goal(
   point indices.percent_of_goal(recorded, goal, se, confidence)
 }
 
-# Non-overlap of all pairs: the chance that a treatment score is better than a baseline score.
+# Non-overlap of all pairs (NAP): the chance that a treatment score is better than a baseline score.
+# With no change it is 0.5.
 estimand nap(se: one_of(unbiased, hanley, null) = unbiased, confidence: confidence = 95%) {
   with overlap
   metric nap
@@ -52,7 +54,8 @@ estimand nap(se: one_of(unbiased, hanley, null) = unbiased, confidence: confiden
   truth truths.all_pairs(drawn, recorded, nap)
 }
 
-# NAP on a scale from -1 to 1.
+# The share of pairs of a baseline and a treatment score that improve, less the share that worsen.
+# It is `nap` on a scale from -1 to 1.
 estimand tau(se: one_of(unbiased, hanley, null) = unbiased, confidence: confidence = 95%) {
   with overlap
   metric tau
@@ -60,13 +63,13 @@ estimand tau(se: one_of(unbiased, hanley, null) = unbiased, confidence: confiden
   truth truths.all_pairs(drawn, recorded, tau)
 }
 
-# Tau less the trend within the baseline. Over `mn` pairs it can pass -1 or 1.
+# Tau-U: `tau` less the trend within the baseline. With its default denominator it can pass -1 or 1.
 estimand tau_u(denominator: one_of(mn, all_pairs) = mn) {
   with overlap
   point indices.tau_u(improving, denominator)
 }
 
-# Tau, or Kendall's tau with phase, once the baseline's slope is taken from both phases.
+# Baseline-corrected Tau: `tau` once the baseline's slope is taken from both phases.
 estimand tau_bc(
   variant: one_of(nonoverlap, kendall) = nonoverlap,
   se: one_of(unbiased, hanley, null) = unbiased,
@@ -77,25 +80,28 @@ estimand tau_bc(
   point indices.tau_bc(improving, variant, if(variant == kendall, unbiased, se), confidence)
 }
 
-# The share of treatment scores that are better than every baseline score.
+# Percentage of non-overlapping data (PND): the share of treatment scores that are better than every
+# baseline score.
 estimand pnd {
   with overlap
   point indices.overlap(improving, pnd)
 }
 
-# The share of treatment scores that are better than the baseline median.
+# Percentage exceeding the median (PEM): the share of treatment scores that are better than the
+# baseline median.
 estimand pem {
   with overlap
   point indices.overlap(improving, pem)
 }
 
-# The largest share of all scores that can be kept with no overlap between the conditions.
+# Percentage of all non-overlapping data (PAND): the largest share of all scores that can be kept
+# with no overlap between the conditions.
 estimand pand {
   with overlap
   point indices.overlap(improving, pand)
 }
 
-# The robust improvement rate difference, a rescaling of PAND.
+# The robust improvement rate difference (IRD): `pand` rescaled for the lengths of the phases.
 estimand ird {
   with overlap
   point indices.overlap(improving, ird)

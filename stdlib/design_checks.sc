@@ -13,7 +13,8 @@ scheme shuffled_starts(starts: optional(list(occasion))) {
   positional starts
 }
 
-# The phases came in the observed order, and changed at random times that left each `min_length`.
+# The phases came in the observed order, and changed at random times that left each at least
+# `min_length` occasions long.
 scheme phase_changes(min_length: count) { with randomized_unit }
 
 # Each condition came equally often, in random order, within every `size` occasions.
@@ -22,8 +23,8 @@ scheme blocks(size: count) { with randomized_unit }
 # The conditions came in any order, with at most `max_run` of one in a row.
 scheme alternation(max_run: optional(count)) { with randomized_unit }
 
-# The p-value of no effect, over the assignments that the declared scheme allows: exact for up to
-# 100,000 of them, and otherwise from `draws` at random. The statistic is the mean difference.
+# The p-value of no effect, over the assignments that the study's `assignment` allows: exact for up
+# to 100,000 of them, and otherwise from a random sample. The statistic is the mean difference.
 estimand randomization_test(
   alternative: one_of(two_sided, greater, less) = two_sided,
   draws: draws = 9_999,

@@ -30,8 +30,7 @@ estimand partial_correlation {
   analysis groups.partial_correlation(errors)
 }
 
-# The slope on the predictor's true score, from its `reliability` or from the role `retest`.
-# `covariate_reliability` has one figure for each of the `covariates`, in their order.
+# The slope on the predictor's true score, free of the flattening that measurement error causes.
 estimand corrected_slope(reliability:optional(share), covariate_reliability:optional(list(share))) {
   with description, group_errors
   requires has_roles("predictor"), one_reliability(reliability)
@@ -71,9 +70,8 @@ estimand groupwise_slope(confidence:confidence = 95%) {
   analysis groups.groupwise(confidence)
 }
 
-# The predictor's mean slope where intercepts, or slopes too, are `varying` between clusters.
-# `centered` takes the predictor's cluster mean off it, `cluster_mean` adds that mean as a term, and
-# `cross_level` lets the slope depend on each term that is constant within clusters.
+# The predictor's mean slope in a two-level model, where intercepts, or slopes too, vary between
+# clusters.
 estimand mixed_slope(
   varying:one_of(intercepts, slopes) = intercepts,
   centered:flag = false,
@@ -87,8 +85,7 @@ estimand mixed_slope(
 }
 
 # The largest one-sided p of no effect, if hidden bias made one of a pair up to `gamma` times as
-# likely, in odds, to be treated. An observational study is matched first. `pratt` ranks the pairs
-# with no difference before dropping them.
+# likely, in odds, to be treated. An observational study is matched first.
 estimand rosenbaum_bound(
   gamma:positive = 1,
   test:one_of(signed_rank, pratt, sign) = signed_rank,
@@ -106,8 +103,8 @@ estimand rosenbaum_bound(
   point estimated
 }
 
-# The share of what is left unexplained, in both treatment and outcome, that a confounder would have
-# to explain to bring the regression's estimate to zero (Cinelli and Hazlett 2020).
+# How strong an unmeasured confounder would have to be to bring the regression's estimate to zero:
+# the share that it must explain of what is left unexplained, in both treatment and outcome.
 estimand robustness_value(confidence:confidence = 95%) {
   with group_analysis
   null none

@@ -15,9 +15,8 @@ options group_errors(
   let errors = [se, confidence]
 }
 
-# The average effect of treatment, `among` everyone or the treated. By default any pretest and
-# covariates are adjusted for by `ancova`. With an `exposure`, it is the effect of receiving
-# treatment, which has only bounds; they need the `min` and `max` of an outcome other than 0 or 1.
+# The average effect of treatment in a group design, in the outcome's units. With an `exposure`, it
+# is the effect of receiving treatment, which has only bounds.
 estimand average_effect(
   adjust:optional(
     one_of(
@@ -70,8 +69,8 @@ estimand average_effect(
   bounds groups.answer(studies, groups.bounds(false, [min, max], errors)) when chose_exposure
 }
 
-# Hedges' g, from rows or from reported summaries. It pools with `bc_smd`. With `adjust = ancova`,
-# the default of an observational study, the difference is adjusted and the SD is not.
+# Hedges' g: the average effect in standard deviations, from rows or from reported summaries. It
+# pools with `bc_smd`. An adjustment changes the difference and not the standard deviation.
 estimand standardized_difference(adjust:optional(one_of(none, ancova))) {
   with group_errors, reporting
   metric standardized_mean_difference
@@ -96,8 +95,8 @@ options non_parallel_lines {
   point estimated when design == observational given ignorability
 }
 
-# The effect `at` one value of the moderator or pretest, or else `at_the` point named, with the
-# Johnson-Neyman boundaries and a simultaneous band.
+# The effect for those with one value of the `moderator`, or else of the `pretest`, and the values
+# at which it is significant (the Johnson-Neyman boundaries).
 estimand conditional_effect(
   at:optional(score),
   at_the:one_of(overall_mean, treated_mean, center_of_accuracy) = overall_mean
@@ -112,8 +111,7 @@ estimand moderation {
   analysis groups.moderation(errors)
 }
 
-# The part of the effect that passes through the mediator. The interval is a percentile bootstrap,
-# or the delta method's, which draws nothing.
+# The part of the effect that passes through the `mediator`.
 estimand indirect_effect(
   interval:one_of(bootstrap, delta) = bootstrap, resamples:draws = 2_000, seed:whole = 1
 ) {
@@ -124,8 +122,8 @@ estimand indirect_effect(
   point estimated given sequential_ignorability
 }
 
-# The total effect on the outcome in a recursive path model, route by route, with Wright's parts of
-# the correlation. The `cause` is by default the group, or else the predictor.
+# The total effect on the outcome in a path model with no loops, route by route, with the parts of
+# the correlation that each explains.
 estimand path_effect(equations:list(equation), cause:optional(column), standardized:flag = false) {
   with group_errors
   designs randomized, observational
@@ -174,8 +172,8 @@ estimand complier_effect {
   point estimated when design == instrumental given as_if_random, exclusion, monotonicity
 }
 
-# The effect of a unit of exposure in a trial that only encouraged it. `direct_effect` is what being
-# encouraged adds by itself, which `exclusion` says is nothing.
+# The effect of a unit of `exposure` in a trial that only encouraged it. It needs `exclusion`, or
+# else a `direct_effect`.
 estimand encouragement_effect(direct_effect:optional(score)) {
   with with_exposure
   analysis groups.encouragement(either(direct_effect, 0), errors)
@@ -184,7 +182,7 @@ estimand encouragement_effect(direct_effect:optional(score)) {
 }
 
 # The gain in effect for each unit of compliance, in a placebo trial whose `exposure` measures
-# compliance in both arms (Efron and Feldman 1991).
+# compliance in both arms.
 estimand dose_response {
   with with_exposure
   analysis groups.dose_response(errors)

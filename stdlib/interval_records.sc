@@ -23,7 +23,6 @@ role partial { holds numbers }
 role whole { holds numbers }
 
 # A momentary, a partial and a whole score for each interval, for `design interval_records`.
-# The number of `intervals` in a session is needed only to simulate it.
 recording augmented_interval(active: duration, rest: optional(pause), intervals: optional(count))
 
 options of_records(confidence: confidence = 95%) {

@@ -61,8 +61,8 @@ options behavior_stream {
   let bounding = [zero_rule, confidence]
 }
 
-# The log of treatment mean over baseline mean. For shares, `of = whichever` takes the behaviour
-# or its absence in each series, whichever improves in the direction of `toward`.
+# The log of treatment mean over baseline mean in each series, with the percent change. It needs a
+# `recording` with a true zero.
 estimand log_response_ratio(of: one_of(behavior, absence, whichever) = behavior) {
   with or_absence, log_ratio
   metric log_response_ratio
@@ -100,7 +100,7 @@ estimand log_median_ratio {
   point ratios.of_medians(pairs.compared(scores, by), confidence)
 }
 
-# How many times more often episodes begin under treatment, on a log scale.
+# The log of treatment over baseline incidence, which is how often episodes of the behaviour begin.
 estimand log_incidence_ratio {
   with behavior_stream
   metric log_incidence_ratio
@@ -117,7 +117,8 @@ estimand log_incidence_ratio {
   ) when whole given mean_interim <= longest, P(duration < active) <= short
 }
 
-# How many times more of the time the behaviour fills under treatment, on a log scale.
+# The log of treatment over baseline prevalence, which is the share of time that the behaviour
+# fills. With `of = absence`, whole-interval records give bounds, given `mean_interim >= ... s`.
 estimand log_prevalence_ratio {
   with or_absence, behavior_stream
   metric log_prevalence_ratio
@@ -188,7 +189,7 @@ estimand log_interim_ratio {
   ) when partial given unchanged(mean_duration), exponential(interim)
 }
 
-# How many times longer episodes last under treatment, on a log scale.
+# The log of the mean length of an episode under treatment over that in baseline.
 estimand log_duration_ratio {
   with behavior_stream
   metric log_duration_ratio

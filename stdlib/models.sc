@@ -12,8 +12,8 @@ term treatment
 # Further change per occasion since treatment began, the first treated occasion counting as 1.
 term treatment_trend
 
-# An effect that builds up under treatment and wears off without it (equation 3.18). The `decay`
-# per occasion is estimated unless it is given.
+# An effect that builds up under treatment and wears off without it: `decaying(treatment)`. Its
+# `decay` is estimated unless it is given.
 term decaying(effect: one_of(treatment), decay: optional(rate))
 
 # Uncorrelated errors. With `by_phase`, each condition has its own variance.
@@ -67,7 +67,7 @@ model TR4 {
 # For one series: a level in each condition.
 model stable { fixed level + treatment }
 
-# For one series: a level and a trend in each condition (equation 6.2).
+# For one series: a level and a trend in each condition.
 model piecewise { fixed level + trend + treatment + treatment_trend }
 
 # For one series: an effect that builds up with each treated observation, and wears off.

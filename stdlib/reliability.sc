@@ -1,8 +1,7 @@
 # The reliability of a measurement plan: steps 1 to 5 of Raudenbush et al. (2011), for any facets.
 
-# Ratings of an `object` under the conditions that `facets` lists, such as
-# `[rater, day, segment within class:day]`. Each is a column of the data. The levels of `fixed`
-# facets are the only ones of interest. `rater` names the raters' facet, if it is not called that.
+# A reliability study: ratings of an `object` under the conditions that `facets` lists, such as
+# `[rater, day, segment within class:day]`. Each is a column of the data.
 design generalizability(
   object: facet,
   facets: optional(list(facet)),
@@ -30,7 +29,7 @@ options of_facets(model: optional(model)) {
   let known = if(study.data, components.fitted(observed), components.stated(study.name, design, variances))
 }
 
-# Step 1. Every source of variance that the object and the facets imply.
+# Every source of variance that the object and the facets of a reliability study imply.
 estimand theoretical_model {
   quantity "facets"
   null none
@@ -39,7 +38,8 @@ estimand theoretical_model {
   point components.theoretical(study.name, design)
 }
 
-# Step 2. The components that these data can estimate, each as a sum of theoretical ones.
+# The variance components that these ratings can estimate, each as a sum of those in the
+# `theoretical_model`.
 estimand observational_model {
   with of_facets
   quantity "cells"
@@ -47,7 +47,7 @@ estimand observational_model {
   point components.observational(observed)
 }
 
-# The variance of each component of the observational model, by REML.
+# The variance of each component of the `observational_model`, by restricted maximum likelihood.
 estimand variance_components(model: optional(model), confidence: confidence = 95%) {
   with of_facets
   quantity "variance"
@@ -55,8 +55,7 @@ estimand variance_components(model: optional(model), confidence: confidence = 95
   point components.estimates(known, confidence)
 }
 
-# Step 3. The variance of each theoretical term under the claims that are `given`: a point where
-# they split its sum, and otherwise sharp bounds.
+# The variance of each term of the `theoretical_model`, under the claims that are `given`.
 estimand split_components {
   with of_facets
   quantity "variance"
@@ -65,7 +64,7 @@ estimand split_components {
 }
 
 # The correlation between two raters of one occasion, and then between two levels of each other
-# facet once those before it are averaged out (equations 6 and 7).
+# facet once those before it are averaged out.
 estimand facet_correlations(model: optional(model), confidence: confidence = 95%) {
   with of_facets
   quantity "correlation"
@@ -73,12 +72,9 @@ estimand facet_correlations(model: optional(model), confidence: confidence = 95%
   point components.correlations(known, claims, confidence) given any("var")
 }
 
-# Step 4. The reliability of an object's mean under a plan, as a point or as sharp bounds. Give a
-# count for each facet, as in `rater = 4`; or `?` for one, with a `target`. `day_per_rater = 1` has
-# each rater attend only one of the days, and `nested = rater within class` gives each class raters
-# of its own. `replicates` repeats each rating. Relative `error` omits what all objects share.
-# Training raises the raters' correlation to `training_correlation`, or removes the share
-# `training_reduction` of every variance that involves them.
+# The reliability of an object's mean under a measurement plan. Give a count for each facet, as in
+# `rater = 4`; or `?` for one, with a `target`. `day_per_rater = 1` has each rater attend only one
+# of the days.
 estimand reliability(
   model: optional(model),
   error: one_of(absolute, relative) = absolute,

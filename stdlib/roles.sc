@@ -12,10 +12,11 @@ role phase { holds labels }
 # What was measured.
 role outcome { holds numbers }
 
-# A behaviour or setting within a case: a level of one model.
+# A behaviour or setting within a case. A case's series are analysed in one model, unlike measures.
 role series { holds labels }
 
-# A class or school above the cases: a level of one model. Group designs cluster their errors by it.
+# A class or school that several cases or people share. Models can let terms vary by it, and group
+# designs cluster their errors by it.
 role cluster { holds labels }
 
 # Splits the file into studies that are analysed apart.

@@ -1,9 +1,6 @@
 # Studies to simulate, and what can be asked of them.
 
-# Who is seen when. Sessions are numbered from 1. A multiple baseline takes `starts`, each case's
-# first treated session, or staggers them evenly from `first_start` to `last_start` (by default
-# session 4 and the last but two). Other designs take the lengths of their `phases`, baseline
-# first. `series` counts those within each case, and `missing` is the share of sessions lost.
+# Who is seen when.
 options schedule(
   cases: optional(solvable(count)),
   sessions: optional(solvable(count)),
@@ -31,9 +28,8 @@ distribution constant(mean: pause)
 # Each length comes from one of `parts`, with the chances in `weights`.
 distribution mixture(parts: list(distribution), weights: list(share))
 
-# Runs the very analysis of `result` on simulated data, for its power, bias and coverage. `cases`
-# and `effect` replace the schedule's cases and the population's `treatment`. With a target
-# `power`, a `?` here, in the schedule or in the population is solved for.
+# Runs the very analysis of `result` on simulated data, for its power, bias and coverage. With a
+# target `power`, a `?` here, in the `schedule` or in the `population` is solved for.
 estimand simulate(
   result: result,
   replicates: draws = 2_000,

@@ -7,9 +7,8 @@ options synthesis {
   optional study, measure, case
 }
 
-# The average of `results` whose types agree, or of the estimates in a synthesis's `data`. Effects
-# are clustered by study. With several studies and several effects in some, errors are
-# cluster-robust (CR2) unless `robust = false`. Moderators and subgroups are columns of the data.
+# A meta-analysis: the weighted average of results that agree in metric, level, direction and
+# follow-up, or of the estimates in a synthesis's `data`. Effects are clustered by study.
 estimand pool(
   results: optional(list(result)),
   method: one_of(reml, dersimonian_laird, fixed) = reml,

@@ -15,9 +15,8 @@ options of_trial(
   requires one_to_solve(call), is_reliability(reliability)
 }
 
-# Power when `per_site` units are randomised within each of `sites`. The effect varies between sites
-# with `effect_variance`, and `site_share` of the true variance lies between them. With
-# `fixed_sites`, conclusions are about these sites alone.
+# The power of a trial that randomises units within each of several sites. With a `power`, one
+# argument may be `?`, and is solved for.
 estimand multisite_trial(
   sites: solvable(count),
   per_site: solvable(count),
@@ -30,9 +29,8 @@ estimand multisite_trial(
   point trials.of_trial(study.name, call, reliability)
 }
 
-# Power when whole `clusters` are randomised. An outcome measured on persons needs `cluster_size`
-# and `icc`, and covariates may explain the share `explained_within` of their variance. Without
-# these, the outcome is measured on the clusters.
+# The power of a trial that randomises whole clusters. An outcome measured on persons needs
+# `cluster_size` and `icc`. With a `power`, one argument may be `?`, and is solved for.
 estimand cluster_trial(
   clusters: solvable(count),
   cluster_size: optional(solvable(count)),

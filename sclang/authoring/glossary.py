@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sclang.authoring.routes import routes
 from sclang.diagnostics.phrases import code_list
+from sclang.identification.rules import Evaluation
 from sclang.prose.wording import argument_doc, citations, wording
 from sclang.syntax import tree
 from sclang.syntax.explaining import EXAMPLES
@@ -74,6 +75,13 @@ KINDS = {
     "equation": "Equations of a path model",
     "distribution": "Distributions",
 }
+_SINGLE_CASE = (
+    "multiple_baseline",
+    "multiple_probe",
+    "reversal",
+    "alternating",
+    "changing_criterion",
+)
 _USAGES = {
     "design": "design {}",
     "recording": "recording {}",
@@ -83,6 +91,8 @@ _USAGES = {
     "estimand": "estimate NAME = {}",
 }
 _DESCRIPTIONS = {
+    "score": "a plain number on the column's own scale",
+    "confidence": "50% to below 100%",
     "facet": "the name of a facet",
     "column": "a column's name",
     "model": "a model's name",
@@ -130,7 +140,7 @@ def index() -> str:
     lists = [f"{head}\n{_wrapped('  ' + ', '.join(names_of(k)), 2)}" for k, head in KINDS.items()]
     advice = (
         "`sclang explain NAME` explains any of these, an argument, or the code of a message, such "
-        "as `not-identified`. `sclang explain FILE.sc` says what a spec will estimate, and why it can."
+        "as `not-identified`. `sclang explain FILE.sc` says what a spec will estimate, and why."
     )
     return "\n\n".join([*lists, _wrapped(advice, 0)]) + "\n"
 
@@ -175,7 +185,11 @@ def word_entry(kind: str, name: str) -> Entry:
     source = library.sources()[kind, name]
     if kind == "model":
         lines = [line for line in source.text.split("\n") if not line.startswith("#")]
-        return Entry(kind, name, source.doc, "\n".join(lines))
+        definition = "\n".join(lines)
+        if len(lines) == 1:
+            clauses = definition.replace("{ ", "{\n  ").replace("; ", "\n  ")
+            definition = clauses.replace(" }", "\n}")
+        return Entry(kind, name, source.doc, definition)
     word = library.word(kind, name)
     return Entry(kind, name, source.doc, _usage(word), (*_arguments(word), *word_facts(word)))
 
@@ -187,15 +201,33 @@ def word_facts(word: library.Word) -> list[tuple[str, str]]:
         for line in word.every("roles")
     )
     facts = [("Needs the roles", "; or ".join(sets))]
+    if roles := word.kind == "estimand" and _roles_needed(word):
+        facts = [("Needs the roles", roles)]
     listed = {"optional": "May have the roles", "statements": "Statements", "designs": "Designs"}
     facts += [
         (heading, code_list(dict.fromkeys(word.words(key)), most=60))
         for key, heading in listed.items()
     ]
+    if set(word.words("designs")) >= set(_SINGLE_CASE):
+        facts[-1] = ("Designs", "any single-case design")
     facts += routes(word)
     cited = citations(" ".join(wording(word.kind, word.name).get("methods", "").split()))
     facts.append(("Sources", "; ".join(dict.fromkeys(cited))))
     return [fact for fact in facts if fact[1]]
+
+
+def _roles_needed(word: library.Word) -> str:
+    """Those that a group estimand asks for whatever its arguments. Of a list, any one will do."""
+    calls = (call for line in word.every("requires") if not line.when for call in line.values)
+    evaluation = Evaluation(word, {})
+    wanted = [
+        roles
+        for call in calls
+        if isinstance(call, tree.Call) and call.name.text == "has_roles"
+        for roles in evaluation.arguments(call)
+    ]
+    either = (code_list([own] if isinstance(own, str) else own, "or") for own in wanted)
+    return "; ".join(dict.fromkeys(either))
 
 
 def describe_argument(word: library.Word, name: str) -> str:
@@ -207,7 +239,7 @@ def describe_argument(word: library.Word, name: str) -> str:
 def describe_parameter(parameter: tree.Parameter) -> str:
     type_ = read_type(parameter.type)
     text = _DESCRIPTIONS.get(type_.name, f"a {type_.name}")
-    if type_.name in NUMERIC:
+    if type_.name in NUMERIC.keys() - _DESCRIPTIONS.keys():
         text = NUMERIC[type_.name].description
         text = "a number " * text.startswith("above") + text
     elif type_.choices:

@@ -12,8 +12,8 @@ from sclang.vocabulary import library
 
 INTRODUCTION = """# Vocabulary
 
-Every word of the language. `sclang explain NAME` prints the same for one word, and also explains the
-code of any message. This page is generated from `stdlib/`: after a change there, run
+Every word of the language. `sclang explain NAME` prints the same for one word, and also explains
+the code of any message. This page is generated from `stdlib/`: after a change there, run
 `python -m sclang.authoring.reference docs/vocabulary.md`."""
 
 # An argument's name, what it is for, and what it takes.
@@ -73,9 +73,13 @@ def _section(kind: str, shared: dict[Argument, list[str]]) -> Iterator[str]:
             rows = ((f"`{own.name}`", own.doc, _clauses(own.usage)) for own in entries)
             yield _table(("Word", "Meaning", "Definition"), rows)
     else:
+        first_with: dict[str, str] = {}
         for word in _words(kind):
             doc = f"**`{word.name}`**: {library.sources()[kind, word.name].doc}"
-            yield from filter(None, [doc, _facts(word, shared)])
+            facts = _facts(word, shared)
+            if (first := first_with.setdefault(facts, word.name)) != word.name and facts:
+                doc, facts = f"{doc} Otherwise as `{first}`.", ""
+            yield from filter(None, [doc, facts])
 
 
 def _facts(word: library.Word, shared: dict[Argument, list[str]]) -> str:

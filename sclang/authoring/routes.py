@@ -39,6 +39,14 @@ def _defaults(word: library.Word) -> dict[str, ir.Value]:
 
 def _ways(evaluation: Evaluation) -> Iterator[str]:
     for kind, outcome in _OUTCOMES.items():
+        earlier: list[str] = []
         for rule in evaluation.applicable(kind):
-            claims = [need(pattern, (), evaluation).example for pattern in rule.given]
-            yield f"{outcome} given {code_list(claims)}" if claims else outcome
+            needs = [need(pattern, (), evaluation) for pattern in rule.given]
+            claims = [own.example for own in needs]
+            if any(own.optional for own in needs):
+                yield "a point where the sums and any claims on `var(...)` fix it, and else bounds"
+            elif earlier and set(earlier) < set(claims):
+                yield f"tighter with {code_list(c for c in claims if c not in earlier)} too"
+            else:
+                yield f"{outcome} given {code_list(claims)}" if claims else outcome
+            earlier = claims

@@ -7,32 +7,26 @@ from sclang import ir
 from sclang.diagnostics.phrases import code_list, printable
 from sclang.identification.claims import describe
 from sclang.ir.spelling import as_requested
-from sclang.prose.grounds import ASSUMED, Grounds, View, models_of, said
+from sclang.prose.grounds import Grounds, View, models_of, said
 from sclang.prose.models import model_equation
 from sclang.prose.questions import Questioner
 from sclang.prose.scenes import doc_of
 from sclang.prose.templates import Scene, qualified
-from sclang.prose.wording import wording
 
 WIDTH = 100
 
 
 def explain_program(program: ir.Program) -> str:
     questioner = Questioner(program)
-    told: dict[str, str] = {}
-    return "\n".join(
-        "\n".join(_result(f"{study.name}.{own.name}", Grounds(questioner, study, own, {}), told))
-        + "\n"
+    results = (
+        _result(f"{study.name}.{request.name}", Grounds(questioner, study, request, {}))
         for study in program.studies
-        for own in study.requests
+        for request in study.requests
     )
+    return "\n".join("\n".join(lines) + "\n" for lines in results)
 
 
-def _result(name: str, grounds: Grounds, told: dict[str, str]) -> Iterator[str]:
-    """`told` gives, for each of the grounds that were spelt out already, the result that did.
-
-    Claims are spelt out every time.
-    """
+def _result(name: str, grounds: Grounds) -> Iterator[str]:
     views = grounds.stages[-1]
     yield _wrapped(f"{name} = {as_requested(grounds.request)}", "", "    ")
     what = said("estimates", views) or [doc_of(grounds.question)]
@@ -45,28 +39,23 @@ def _result(name: str, grounds: Grounds, told: dict[str, str]) -> Iterator[str]:
     left = " or ".join(said("modelled", views[:1])) or "Y"
     for model in models_of(views):
         yield from _section(f"Model {model.name}", model_equation(model, left))
-    yield from _section("Identification", [*said("identified", views), *_routes(views)], "- ")
-    lines = grounds.rests_on()
-    shown = [line for line in lines if line not in told]
-    if earlier := dict.fromkeys(told[line] for line in lines if line in told):
-        shown.insert(0, f"What it shares with {code_list(earlier)}, above.")
-    told.update(
-        dict.fromkeys((line for line in shown if line in lines and ASSUMED not in line), name)
-    )
-    yield from _section("Rests on", shown, "- ")
+    routes = [route for stage in grounds.stages for route in _routes(stage)]
+    yield from _section("Identification", [*said("identified", views), *routes], "- ")
+    yield from _section("Rests on", grounds.rests_on(), "- ")
 
 
 def _routes(views: Sequence[View]) -> Iterator[str]:
     """Which recording or design, with which claims, gives a point or bounds."""
-    if not wording("estimand", views[0].question.call.name).get("of_study", True):
-        return
     routes: dict[str, list[Scene]] = {}
     for question, scene in views:
         identified, design = question.identified, question.study.design
-        if design is None or design.name == "generalizability":
-            continue
         rules = (rule for kind in ("point", "bounds") for rule in scene.word.every(kind))
-        by_recording = scene.word.reads("recording") and any(rule.given for rule in rules)
+        # Whether variance components give a point or bounds is known only from their values.
+        if design is None or scene.word.every("without_data"):
+            continue
+        if not any(rule.given for rule in rules):
+            continue
+        by_recording = scene.word.reads("recording")
         recording = scene.names["recording"].name
         source = f"`recording {recording}`" if by_recording else f"`design {design.name}`"
         claims = code_list(dict.fromkeys(map(describe, identified.claims_used)))

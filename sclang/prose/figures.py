@@ -34,7 +34,9 @@ def number(value: float) -> str:
     if isinf(value):
         return "-∞" if value < 0 else "∞"
     return (
-        f"{value:,.0f}" if float(value).is_integer() and abs(value) < 1e7 else cells.number(value)
+        f"{value:,.0f}"
+        if round(float(value), 9).is_integer() and abs(value) < 1e7
+        else cells.number(value)
     )
 
 
@@ -114,6 +116,9 @@ class Figures:
             parts[0] += " with the sign reversed"
         parts += filter(None, [self._interval(as_tabled), self.p_value()])
         return f" ({', '.join(parts)})" if parts else ""
+
+    def interval_alone(self) -> str:
+        return f" ({text})" if (text := self._interval(as_tabled)) else ""
 
     def share_stats(self) -> str:
         return f" ({text})" if (text := self._interval(percentage)) else ""

@@ -26,7 +26,6 @@ from sclang.prose.wording import wording
 from sclang.rows import Row
 from sclang.vocabulary import library
 
-ASSUMED = "is assumed that"
 RowsByResult = Mapping[str, Sequence[Row]]
 
 
@@ -45,7 +44,7 @@ class Grounds:
     ) -> None:
         self.request, self._rows = request, rows
         reference = ir.Reference(study=study.name, name=request.name)
-        self._name = f"{study.name}.{request.name}"
+        self._own_rows = _by_point(rows.get(f"{study.name}.{request.name}", ()))
         asked = [(questioner.ask(reference, point), _where(point)) for point in outline(request)]
         self.question = asked[0][0]
         self.stages = list(self._stages(asked, is_own=True))
@@ -80,7 +79,7 @@ class Grounds:
         views = []
         for question, where in asked:
             if is_own:
-                rows: Sequence[Row] = _at(self._rows.get(self._name, ()), where)
+                rows: Sequence[Row] = self._own_rows.get(tuple(where.values()), ())
             else:  # An input's own rows say nothing of what a sweep makes of it.
                 rows = () if self.request.over else self._rows.get(question.identified.label, ())
             views += [View(own, scene_of(own, rows, where)) for own in question.strata()]
@@ -141,7 +140,7 @@ def rests_on(views: Sequence[View]) -> Iterator[str]:
     for claims, among in _claims(views).items():
         is_plain = len(claims) == 1 and claims[0].subject.name != "var"
         spelt = f" (`{describe(claims[0])}`)" * is_plain
-        sentence = f"It {ASSUMED} {_claim_words(claims)}{spelt}."
+        sentence = f"It is assumed that {_claim_words(claims)}{spelt}."
         yield qualified(sentence, among, [view.scene for view in views])
 
 
@@ -156,7 +155,8 @@ def _methods(views: Sequence[View]) -> Iterator[str]:
     yield from map(model_sentence, models_of(views))
     alike: dict[tuple[Scene, ...], list[str]] = {}
     for claims, among in _claims(views).items():
-        whole = tuple(v.scene for v in views if any(v.scene.where == s.where for s in among))
+        places = {tuple(scene.where.items()) for scene in among}
+        whole = tuple(scene for _, scene in views if tuple(scene.where.items()) in places)
         alike.setdefault(whole, []).append(f"that {_claim_words(claims)}")
     for scenes, clauses in alike.items():
         yield qualified(
@@ -201,11 +201,13 @@ def _value(value: ir.Value) -> str:
     return spell(value)
 
 
-def _at(rows: Sequence[Row], where: Where) -> list[Row]:
-    def labels(row: Row) -> Where:
-        return {name: own if isinstance(own, str) else spell(own) for name, own in row.at.items()}
-
-    return [row for row in rows if labels(row) == where]
+def _by_point(rows: Sequence[Row]) -> dict[tuple[str, ...], list[Row]]:
+    """The headline rows, by the values of their `Where`."""
+    found: dict[tuple[str, ...], list[Row]] = {}
+    for row in (row for row in rows if row.primary):
+        point = tuple(own if isinstance(own, str) else spell(own) for own in row.at.values())
+        found.setdefault(point, []).append(row)
+    return found
 
 
 def _axis(axis: ir.Axis) -> str:

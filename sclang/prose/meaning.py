@@ -56,10 +56,10 @@ class Meaning:
             return "Nothing could be estimated. " + _why(findings)
         if self._by_term or len(found) == 1:
             said = [self._read_out(own) for own in (found[0], *found[1:][-1:])]
-            said += [f"The table has all {len(found):,}."] * (len(found) > 2)
+            said += [f"The table has all {len(found):,}."] * (len(found) > 2) + self._breakdowns()
         else:
-            said = [self._spread(found), self._tally(found), self._example(found)]
-        said += self._breakdowns()
+            said = [self._spread(found), self._tally(found), *self._breakdowns()]
+            said.append(self._example(found))
         if missing := [own for own in findings if not ends(own.row)]:
             labels = listing((own.label for own in missing), most=4)
             said.append(f"There is no estimate {labels}. {_why(missing)}")

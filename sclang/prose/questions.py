@@ -55,7 +55,7 @@ class Questioner(Identifier):
         self.at(reference, point)
         return self._asked.pop()
 
-    def _target(self, label: str, target: ir.Call | ir.Reference, *setting: Any) -> Identified:  # type: ignore[override]
+    def _target(self, label: str, target: ir.Call | ir.Reference, *setting: Any) -> Identified:
         first = len(self._asked)
         identified = super()._target(label, target, *setting)
         if isinstance(target, ir.Call):

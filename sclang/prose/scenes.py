@@ -114,7 +114,9 @@ def scene_of(
         "B": ir.lookup(study.times, "B"),
         **question.arguments,
     }
-    word = library.word("estimand", question.call.name)
+    name = question.call.name
+    is_standard = library.declares("estimand", name)
+    word = library.word("estimand", name) if is_standard else library.Word("", name, {}, (), {})
     return Scene(word, names, (*speakers, Facts(question, rows)), where or {})
 
 
@@ -126,8 +128,9 @@ def own_phrase(question: Question, field: str) -> str:
 
 
 def doc_of(question: Question) -> str:
-    source = library.sources().get(("estimand", question.call.name))
-    return source.doc if source else ""
+    """The call of an estimand that a host program registered carries its doc comment."""
+    call = question.call
+    return (getattr(call, "hosted", None) or library.sources()["estimand", call.name]).doc
 
 
 def _settings(entries: Sequence[ir.Binding | ir.Parameter]) -> Settings:

@@ -64,7 +64,8 @@ def passage(kind: str, name: str, field: str, scenes: Sequence[Scene]) -> list[s
             among, unmatched = unmatched, list(scenes)
         elif condition:
             among = [scene for scene in scenes if scene.value(expression(condition))]
-            unmatched = [scene for scene in unmatched if scene not in among]
+            matched = set(among)
+            unmatched = [scene for scene in unmatched if scene not in matched]
         else:
             among, unmatched = list(scenes), list(scenes)
         if among:
