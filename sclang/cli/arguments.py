@@ -103,7 +103,9 @@ def _add_authoring(commands: Any) -> None:
         help="the spec to write, or the example's folder",
     )
     explain = command("explain", "say what a word, a diagnostic code or a whole spec means")
-    explain.add_argument("subject", metavar="NAME|SPEC")
+    explain.add_argument(
+        "subject", nargs="?", metavar="NAME|SPEC", help="with none, list the words"
+    )
     fmt = command("fmt", "lay specs out evenly, in place")
     fmt.add_argument("specs", type=Path, nargs="+", metavar="SPEC")
     fmt.add_argument(
