@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from sclang.cli.arguments import parse_arguments
+from sclang.cli.terminal import spell_what_cannot_be_shown
 
 INTERRUPTED = 130
 
@@ -16,8 +17,7 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing NumPy makes many objects and no garbage.
     gc.set_threshold(200_000)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    spell_what_cannot_be_shown()
     try:
         status = execute(sys.argv[1:])
         sys.stdout.flush()

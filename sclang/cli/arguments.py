@@ -5,7 +5,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-SUFFIXES = {".json": "json", ".csv": "csv", ".txt": "text"}
+SUFFIXES = {
+    ".txt": "text",
+    ".json": "json",
+    ".csv": "csv",
+    ".html": "html",
+    ".htm": "html",
+    ".md": "markdown",
+    ".xlsx": "xlsx",
+}
+FIGURE_FORMATS = ("svg", "png", "pdf")
 MOST_WORKERS = 256
 
 
@@ -16,10 +25,17 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
         suffix = options.output.suffix.lower() if options.output else ""
         options.format = SUFFIXES.get(suffix) if suffix else options.formats[0]
         if options.format not in options.formats:
+            known = ", ".join(own for own in SUFFIXES if SUFFIXES[own] in options.formats)
             parser.error(
-                f"sclang {options.command} cannot write {suffix} files; choose another name, or "
-                f"say `--format` ({', '.join(options.formats)})"
+                f"sclang {options.command} cannot write {suffix} files; end the name in one of "
+                f"{known}, or say `--format` ({', '.join(options.formats)})"
             )
+    if options.command == "run":
+        if options.format == "xlsx" and not options.output:
+            parser.error("a workbook needs a file: say `--output results.xlsx`")
+        if options.figure_format and not options.figures:
+            parser.error("--figure-format needs `--figures DIR`, the folder to put them in")
+        options.figure_format = options.figure_format or FIGURE_FORMATS[0]
     pairs = getattr(options, "data", [])
     options.data = dict(pairs)
     if len(options.data) < len(pairs):
@@ -50,7 +66,9 @@ def _add_running(commands: Any) -> None:
         own.set_defaults(formats=formats, output=None, handler=f"commands.{function}")
         return own
 
-    run = command("run", "compute every result of a spec", ("text", "json", "csv"))
+    run = command("run", "compute every result of a spec", tuple(dict.fromkeys(SUFFIXES.values())))
+    run.add_argument("--figures", type=Path, metavar="DIR", help="write each figure to this folder")
+    run.add_argument("--figure-format", choices=FIGURE_FORMATS, help="svg by default")
     run.add_argument("--details", action="store_true", help="also show each case's supporting rows")
     run.add_argument("--watch", action="store_true", help="run again when the spec or data change")
     where = run.add_mutually_exclusive_group()

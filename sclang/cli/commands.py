@@ -8,8 +8,16 @@ from pathlib import Path
 
 import sclang
 from sclang import Diagnostic, Results, SpecError
-from sclang.cli.output import complain, require_writable, write_file
+from sclang.cli.output import (
+    complain,
+    require_distinct,
+    require_folder,
+    require_writable,
+    write_file,
+)
+from sclang.cli.terminal import pipe, say
 from sclang.cli.workers import ProgressBar, executor
+from sclang.diagnostics.phrases import counted
 from sclang.ir.spelling import spell_program
 from sclang.report.data_formats import columns_to_csv
 
@@ -30,19 +38,40 @@ def _run_once(options: Namespace) -> int:
         return _fail(errors, options)
     try:
         _require_output(options, program.files)
+        if options.figures:
+            require_folder(options.figures)
         with executor(options.workers, options.scheduler) as pool, ProgressBar() as progress:
             results = program.run(options.data, strict=False, executor=pool, progress=progress)
         if not results.rows and results.failed:
             return _fail(results.diagnostics, options)
-        renderers = {"json": results.to_json, "csv": results.to_csv}
-        _emit(renderers.get(options.format, lambda: results.to_text(options.details))(), options)
+        figures = _figures(results, options, program.files) if options.figures else {}
+        _emit(_rendered(results, options), options)
+        for path, content in figures.items():
+            write_file(path, content, make_folder=True)
     except SpecError as problem:
         return _fail(problem.diagnostics, options)
     if options.format == "csv":
-        sys.stderr.write(results.account_text())
+        say(results.account_text(), sys.stderr)
+    if options.figures:
+        say(f"Wrote {counted(len(figures), 'figure')} to {options.figures}.\n", sys.stderr)
     if options.format != "json" or options.output:
         complain(results.diagnostics)
     return int(results.failed)
+
+
+def _rendered(results: Results, options: Namespace) -> str | bytes:
+    render = getattr(results, f"to_{options.format}")
+    return render() if options.format in ("json", "csv") else render(options.details)
+
+
+def _figures(results: Results, options: Namespace, inputs: Iterable[Path]) -> dict[Path, bytes]:
+    """All are drawn, and their names checked, before any file is written."""
+    from sclang.figures.drawing import draw
+
+    format = options.figure_format
+    exhibits = {options.figures / f"{own.name}.{format}": own for own in results.record.exhibits}
+    require_distinct(exhibits, [*inputs, *options.data.values()], options.output)
+    return {path: draw(exhibit, format) for path, exhibit in exhibits.items()}
 
 
 def check(options: Namespace) -> int:
@@ -97,13 +126,17 @@ def _require_output(options: Namespace, inputs: Iterable[Path]) -> None:
         require_writable(options.output, [*inputs, *options.data.values()])
 
 
-def _emit(text: str, options: Namespace) -> None:
-    if options.output:
+def _emit(content: str | bytes, options: Namespace) -> None:
+    if isinstance(content, bytes):
+        write_file(options.output, content)
+    elif options.output:
         # Without the byte-order mark, Excel does not take a CSV file for UTF-8.
-        encoding = "utf-8-sig" if options.format == "csv" and not text.isascii() else "utf-8"
-        write_file(options.output, text.encode(encoding, "backslashreplace"))
+        encoding = "utf-8-sig" if options.format == "csv" and not content.isascii() else "utf-8"
+        write_file(options.output, content.encode(encoding, "backslashreplace"))
+    elif options.format == "text" or sys.stdout.isatty():
+        say(content, sys.stdout)
     else:
-        sys.stdout.write(text)
+        pipe(content)
 
 
 def _fail(diagnostics: Sequence[Diagnostic], options: Namespace) -> int:

@@ -4,8 +4,10 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from sclang.cli.terminal import say
 from sclang.diagnostics import Diagnostic, SpecError, data
 from sclang.diagnostics.phrases import counted
 
@@ -13,7 +15,7 @@ from sclang.diagnostics.phrases import counted
 def complain(diagnostics: Sequence[Diagnostic]) -> None:
     sys.stdout.flush()
     for found in diagnostics:
-        print(f"\n{found}", file=sys.stderr)
+        say(f"\n{found}\n", sys.stderr)
     severities = [found.severity for found in diagnostics]
     if counts := [counted(severities.count(kind), kind) for kind in sorted(set(severities))]:
         print(f"\n{' and '.join(counts)}.", file=sys.stderr)
@@ -29,6 +31,23 @@ def require_writable(path: Path, inputs: Iterable[Path]) -> None:
         raise SpecError(data.unwritable(str(path), "it is one of the inputs"))
 
 
+def require_folder(path: Path) -> None:
+    """The folder for figures is made when they are written, unless a file stands in its way."""
+    nearest = next((own for own in (path, *path.parents) if os.path.lexists(own)), path)
+    if not os.path.isdir(nearest):  # noqa: PTH112
+        raise _no_figure(path, f"{nearest} is not a folder")
+
+
+def require_distinct(figures: Iterable[Path], inputs: Sequence[Path], output: Path | None) -> None:
+    for path in figures:
+        if os.path.isdir(path):  # noqa: PTH112
+            raise _no_figure(path, "it is a folder")
+        if os.path.exists(path) and any(_same_file(path, own) for own in inputs):  # noqa: PTH110
+            raise _no_figure(path, "it is one of the inputs")
+        if output and os.path.realpath(path) == os.path.realpath(output):
+            raise _no_figure(path, "it is the `--output` too")
+
+
 def write_file(path: Path, content: bytes, make_folder: bool = False) -> None:
     try:
         if make_folder:
@@ -39,6 +58,11 @@ def write_file(path: Path, content: bytes, make_folder: bool = False) -> None:
             _replace(path.resolve(), content)
     except OSError as problem:
         raise SpecError(data.unwritable(str(path), problem.strerror or str(problem))) from None
+
+
+def _no_figure(path: Path, reason: str) -> SpecError:
+    found = data.unwritable(str(path), reason)
+    return SpecError(replace(found, help="choose another folder for `--figures`"))
 
 
 def _replace(path: Path, content: bytes) -> None:

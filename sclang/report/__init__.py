@@ -1,1 +1,1 @@
-"""Rows to text, JSON and CSV. Renderers round and lay out, and compute nothing."""
+"""Results as text, a page, Markdown, a workbook, JSON and CSV. Renderers compute nothing."""

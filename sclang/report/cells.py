@@ -1,13 +1,26 @@
-"""Numbers rounded for reading, and cells set in columns."""
+"""Numbers rounded for reading, each with what it was rounded from."""
 
-import unicodedata
-from collections.abc import Sequence
 from math import isinf
+from typing import NamedTuple
 
-from sclang.diagnostics.phrases import printable
 from sclang.rows import Row
 
-GAP = "  "
+
+class Cell(NamedTuple):
+    """`text` shows the `value` or the `limits`, if it has either. An `se` is shown after it."""
+
+    text: str
+    value: float | None = None
+    limits: tuple[float, float] | None = None
+    se: float | None = None
+    indented: bool = False
+
+    @property
+    def se_text(self) -> str:
+        return "" if self.se is None else f"({number(self.se)})"
+
+
+BLANK, NO_ESTIMATE = Cell(""), Cell("-")
 
 
 def number(value: float | None) -> str:
@@ -29,36 +42,25 @@ def degrees(value: float | None) -> str:
     return "" if value is None else f"{value:.2f}".removesuffix(".00")
 
 
-def span(lower: float | None, upper: float | None) -> str:
-    return "" if lower is None or upper is None else f"[{number(lower)}, {number(upper)}]"
+def interval(lower: float | None, upper: float | None) -> Cell:
+    if lower is None or upper is None:
+        return BLANK
+    return Cell(f"[{number(lower)}, {number(upper)}]", limits=(lower, upper))
 
 
-def estimate(row: Row) -> str:
+def estimate(row: Row) -> Cell:
     """The point, or else the bounds, or else a dash."""
-    if row.estimate is not None and row.quantity in ("A", "B"):
-        return f"{row.estimate:g}"
-    return number(row.estimate) or span(row.bound_lower, row.bound_upper) or "-"
+    if row.estimate is None:
+        bounds = interval(row.bound_lower, row.bound_upper)
+        return bounds if bounds.text else NO_ESTIMATE
+    is_time = row.quantity in ("A", "B")
+    return Cell(f"{row.estimate:g}" if is_time else number(row.estimate), row.estimate)
 
 
-def columns(lines: Sequence[Sequence[str]], alignment: str) -> list[str]:
-    """`alignment` has `<` or `>` for each column. Empty columns take no room."""
-    lines = [[printable(cell) for cell in line] for line in lines]
-    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
-
-    def padded(cell: str, width: int, side: str) -> str:
-        room = " " * (width - _width(cell))
-        return cell + room if side == "<" else room + cell
-
-    return [
-        GAP.join(
-            padded(*cell) for cell in zip(line, widths, alignment, strict=True) if cell[1]
-        ).rstrip()
-        for line in lines
-    ]
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    spacing = (letter for letter in text if not unicodedata.combining(letter))
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in spacing)
+def point(value: float | str | bool | None) -> Cell:
+    """A value of a sweep."""
+    if isinstance(value, bool):
+        return Cell(str(value).lower())
+    if value is None or isinstance(value, str):
+        return Cell(value or "")
+    return Cell(f"{value:g}" if isinstance(value, float) else str(value), value)

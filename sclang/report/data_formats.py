@@ -13,7 +13,7 @@ from sclang.rows import Row
 
 FORMAT = 1
 # A spreadsheet would run a cell that starts with one of these as a formula.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _AT = Row._fields.index("at")
 
 
@@ -88,4 +88,4 @@ def _finite(row: Row) -> Row:
 def _as_text(cell: object) -> object:
     if isinstance(cell, bool):
         return str(cell).lower()
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
