@@ -29,7 +29,7 @@ def tables(accounts: Sequence[Account]) -> list[Table]:
         return []
     columns = [
         Column("study", "labels", [Cell(account.study) for account in accounts]),
-        Column("data", "labels", [Cell(account.source) for account in accounts]),
+        Column("data", "sentences", [Cell(account.source) for account in accounts]),
     ]
     for fate in ("read", *FATES, "used"):
         counts = [getattr(account, fate) for account in accounts]

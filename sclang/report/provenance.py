@@ -65,7 +65,8 @@ def provenance_of(program: ir.Program, texts: Mapping[str, str], sources: "Sourc
 def _specs(texts: Mapping[str, str]) -> Iterator[SpecText]:
     paths = [Path(abspath(name)) for name in texts]  # noqa: PTH100 (links are not to be followed)
     for path, (name, text) in zip(paths, texts.items(), strict=True):
-        folder = paths[0].parent if path.is_relative_to(paths[0].parent) else path.parent
+        is_below = "<spec>" not in texts and path.is_relative_to(paths[0].parent)
+        folder = paths[0].parent if is_below else path.parent
         yield SpecText(None if name == "<spec>" else path.relative_to(folder).as_posix(), text)
 
 
