@@ -102,7 +102,7 @@ class _Sheet:
             self._move(height + 2)
             parts = (part for column in table.columns for part in _split(column))
             for at, (column, heading, values) in enumerate(parts):
-                side = "right" if column.holds == "figures" else "left"
+                side = "right" if column.holds in ("figures", "marks") else "left"
                 self._write(at, heading, top, bold=True, top=1, bottom=1, align=side)
                 for row, (cell, value) in enumerate(zip(column.cells, values, strict=True), 1):
                     shown = _number_format(value, cell.text if value is cell.value else ".")
