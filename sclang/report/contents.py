@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     from sclang.report.provenance import Provenance, SpecText
     from sclang.results import Results
 
-# More graphs than this would bury a study's results, so they follow them.
-MOST_LEADING_GRAPHS = 3
+# More figures than this would bury the words and tables beside them, so they come after.
+MOST_LEADING_FIGURES = 3
+LONGEST_CALL = 180
 MOST_LEADING_WARNINGS = 5
 
 
@@ -49,6 +50,10 @@ class Entry(NamedTuple):
     passages: Sequence[Passage]
     exhibits: "Sequence[Exhibit]"
 
+    @property
+    def figures_lead(self) -> bool:
+        return len(self.exhibits) <= MOST_LEADING_FIGURES
+
 
 class Chapter(NamedTuple):
     """The entries of one `study`, or without one, all the pooled results."""
@@ -63,14 +68,15 @@ class Chapter(NamedTuple):
 
     @property
     def graphs_lead(self) -> bool:
-        return len(self.graphs) <= MOST_LEADING_GRAPHS
+        return len(self.graphs) <= MOST_LEADING_FIGURES
 
 
 class Contents:
     """Each part is worked out when it is wanted. `sections` and `messages` need no record."""
 
     def __init__(self, results: "Results", details: bool = False) -> None:
-        self._results, self._details, self.calls = results, details, results.calls
+        self._results, self._details = results, details
+        self.calls = {result: _shortened(call) for result, call in results.calls.items()}
         self._folderless = short = Folderless(results.accounts, results.diagnostics)
         self.rows = [
             row._replace(notes=tuple(map(short.text, row.notes))) if row.notes else row
@@ -181,6 +187,14 @@ class Contents:
             passages,
             [exhibit for result in section.results for exhibit in figures.get(result, ())],
         )
+
+
+def _shortened(call: str) -> str:
+    """A pool may list every study. Its options are at the end, and the spec has it all."""
+    if len(call) <= LONGEST_CALL:
+        return call
+    start, end = call[: LONGEST_CALL // 2], call[-LONGEST_CALL // 2 :]
+    return f"{start.rpartition(' ')[0] or start} ... {end.partition(' ')[2] or end}"
 
 
 def _message(found: Diagnostic) -> Message:

@@ -10,7 +10,7 @@ from sclang.report.remarks import Remark, Remarks
 from sclang.rows import LABELS, Row
 
 MOST_SIDE_BY_SIDE = 4
-_ACRONYMS = {"aic", "bc", "ird", "nap", "pand", "pem", "pnd", "rmse", "smd", "q", "u", "f"}
+_ACRONYMS = {"aic", "bc", "ird", "nap", "pand", "pem", "pnd", "rmse", "smd", "f", "i", "q", "u"}
 
 Holds = Literal["labels", "figures", "marks", "sentences", "code"]
 

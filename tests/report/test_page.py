@@ -1,7 +1,6 @@
 """The page, as a browser shows it."""
 
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -87,10 +86,10 @@ def test_a_review_of_126_studies_leads_with_the_pooled_result(show):
     results = sclang.compile(text).run(
         {name: simulated("ab", seed) for seed, name in enumerate(names)}
     )
-    results.record = replace(results.record, exhibits=())  # Drawing them all takes long.
     page = show(to_html(results))
     assert page.locator("main h2").first.inner_text() == "Pooled results"
     assert page.locator("#result-review\\.all").bounding_box()["y"] < 2 * 800
+    assert len(page.locator("article .sc-call").first.inner_text()) < 300
     assert page.locator("nav .many a").all_inner_texts() == names
     assert page.locator(".sc-warning").count() == len(results.diagnostics) >= 40
     assert page.locator("main").inner_text().count(results.record.descriptions["s0.d"].methods) < 3
