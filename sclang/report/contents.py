@@ -179,9 +179,9 @@ class Contents:
         passages = [Passage(results, *words, said.get(words)) for words, results in alike.items()]
         for words, results in alike.items():
             said.setdefault(words, results[0])
-        titles = {own.title for own in described.values()}
+        titles = dict.fromkeys(own.title for own in described.values())
         return Entry(
-            titles.pop() if len(titles) == 1 else section.tables[0].caption,
+            "; ".join(titles) or section.tables[0].caption,
             section,
             {result: short(own.meaning) for result, own in described.items() if own.meaning},
             passages,

@@ -49,6 +49,12 @@ class Table(NamedTuple):
     def caption(self) -> str:
         return ", ".join(filter(None, (self.title[:1].upper() + self.title[1:], self.about)))
 
+    @property
+    def key(self) -> str:
+        """What a caption adds where standard errors have no column."""
+        has_errors = any(cell.se is not None for column in self.columns for cell in column.cells)
+        return ", with standard errors in parentheses" * has_errors
+
 
 class Section(NamedTuple):
     results: Sequence[str]

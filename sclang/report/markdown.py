@@ -75,7 +75,7 @@ def _table(table: Table) -> str:
         "-" * (len(rule) - 1) + (":" if side == ">" else "-")
         for rule, side in zip(lines[1], sides, strict=True)
     ]
-    caption = table.caption + ", with standard errors in parentheses" * table.of_results
+    caption = table.caption + table.key
     return f"{_paragraph(caption)}:\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
