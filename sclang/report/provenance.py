@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from sclang import ir
 from sclang.identification.settling import settle
+from sclang.ir.spelling import spell_program
 from sclang.lowering.lower import lower
 from sclang.lowering.plan import Output
 
@@ -56,7 +57,7 @@ def provenance_of(program: ir.Program, texts: Mapping[str, str], sources: "Sourc
     return Provenance(
         version=version("sclang"),
         platform={"Python": python_version()} | {LIBRARIES[own]: version(own) for own in LIBRARIES},
-        specs=tuple(_specs(texts)),
+        specs=tuple(_specs(texts)) or (SpecText(None, spell_program(program)),),
         data=tuple(DataRead(*found) for found in sources.hashes()),
         seeds={result: tuple(sorted(own)) for result, own in seeds.items()},
     )
