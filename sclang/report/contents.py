@@ -8,7 +8,7 @@ from sclang.diagnostics import Diagnostic
 from sclang.diagnostics.phrases import counted, listing, where_in_data
 from sclang.report import accounts, layout
 from sclang.report.layout import Section, Table, text_table
-from sclang.report.paths import Folderless
+from sclang.report.paths import Folderless, is_file
 
 if TYPE_CHECKING:
     from sclang.figures.exhibits import Exhibit
@@ -198,7 +198,7 @@ def _shortened(call: str) -> str:
 
 
 def _message(found: Diagnostic) -> Message:
-    spec = found.file if found.file != "<spec>" else "the spec"
+    spec = found.file and (found.file if is_file(found.file) else "the spec")
     in_spec = f"{spec}, line {found.line}" if found.line else spec
     where = "; ".join(filter(None, (found.data and where_in_data(found.data), in_spec)))
     return Message(found.severity, found.message, where, found.help)

@@ -9,6 +9,11 @@ from sclang.accounts import Account
 from sclang.diagnostics import Diagnostic
 
 
+def is_file(spec: str) -> bool:
+    """A spec that came from no file has a name such as `<spec>`."""
+    return not spec.startswith("<")
+
+
 class Folderless:
     """Takes the folders off the paths that these accounts and diagnostics know of."""
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from sclang import ir
 from sclang.identification.settling import settle
-from sclang.ir.spelling import spell_program
 from sclang.lowering.lower import lower
 from sclang.lowering.plan import Output
+from sclang.report.paths import is_file
 
 if TYPE_CHECKING:
     from sclang.runtime.sources import Sources
@@ -57,7 +57,7 @@ def provenance_of(program: ir.Program, texts: Mapping[str, str], sources: "Sourc
     return Provenance(
         version=version("sclang"),
         platform={"Python": python_version()} | {LIBRARIES[own]: version(own) for own in LIBRARIES},
-        specs=tuple(_specs(texts)) or (SpecText(None, spell_program(program)),),
+        specs=tuple(_specs(texts)),
         data=tuple(DataRead(*found) for found in sources.hashes()),
         seeds={result: tuple(sorted(own)) for result, own in seeds.items()},
     )
@@ -66,9 +66,9 @@ def provenance_of(program: ir.Program, texts: Mapping[str, str], sources: "Sourc
 def _specs(texts: Mapping[str, str]) -> Iterator[SpecText]:
     paths = [Path(abspath(name)) for name in texts]  # noqa: PTH100 (links are not to be followed)
     for path, (name, text) in zip(paths, texts.items(), strict=True):
-        is_below = "<spec>" not in texts and path.is_relative_to(paths[0].parent)
+        is_below = is_file(next(iter(texts))) and path.is_relative_to(paths[0].parent)
         folder = paths[0].parent if is_below else path.parent
-        yield SpecText(None if name == "<spec>" else path.relative_to(folder).as_posix(), text)
+        yield SpecText(path.relative_to(folder).as_posix() if is_file(name) else None, text)
 
 
 def _seeds(program: ir.Program, output: Output) -> set[int]:
