@@ -94,6 +94,29 @@ class Results(Mapping[str, Result]):
     def to_csv(self) -> str:
         return data_formats.to_csv(self.rows)
 
+    def to_html(self, details: bool = False) -> str:
+        """The whole report, as one page that needs nothing else."""
+        from sclang.report.html import to_html
+
+        return to_html(self, details)
+
+    def to_markdown(self, details: bool = False) -> str:
+        """The report without its figures."""
+        from sclang.report.markdown import to_markdown
+
+        return to_markdown(self, details)
+
+    def to_xlsx(self, details: bool = False) -> bytes:
+        """The report without its figures, as the bytes of an Excel workbook."""
+        from sclang.report.workbook import to_xlsx
+
+        return to_xlsx(self, details)
+
+    def _repr_html_(self) -> str:
+        from sclang.report.html import fragment
+
+        return fragment(self)
+
     def to_pandas(self) -> Any:
         """A data frame of the rows, with a column `at_NAME` for each swept name."""
         import pandas
