@@ -7,7 +7,6 @@ from importlib import import_module
 from typing import NoReturn
 
 from sclang.cli.arguments import parse_arguments
-from sclang.cli.terminal import spell_what_cannot_be_shown
 
 INTERRUPTED = 130
 
@@ -17,7 +16,9 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing NumPy makes many objects and no garbage.
     gc.set_threshold(200_000)
-    spell_what_cannot_be_shown()
+    for stream in (sys.stdout, sys.stderr):  # A file or a program gets every name intact.
+        encoding = None if stream.isatty() else "utf-8"
+        stream.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
     try:
         status = execute(sys.argv[1:])
         sys.stdout.flush()

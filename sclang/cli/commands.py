@@ -15,7 +15,6 @@ from sclang.cli.output import (
     require_writable,
     write_file,
 )
-from sclang.cli.terminal import pipe, say
 from sclang.cli.workers import ProgressBar, executor
 from sclang.diagnostics.phrases import counted
 from sclang.ir.spelling import spell_program
@@ -51,9 +50,9 @@ def _run_once(options: Namespace) -> int:
     except SpecError as problem:
         return _fail(problem.diagnostics, options)
     if options.format == "csv":
-        say(results.account_text(), sys.stderr)
+        sys.stderr.write(results.account_text())
     if options.figures:
-        say(f"Wrote {counted(len(figures), 'figure')} to {options.figures}.\n", sys.stderr)
+        print(f"Wrote {counted(len(figures), 'figure')} to {options.figures}.", file=sys.stderr)
     if options.format != "json" or options.output:
         complain(results.diagnostics)
     return int(results.failed)
@@ -133,10 +132,8 @@ def _emit(content: str | bytes, options: Namespace) -> None:
         # Without the byte-order mark, Excel does not take a CSV file for UTF-8.
         encoding = "utf-8-sig" if options.format == "csv" and not content.isascii() else "utf-8"
         write_file(options.output, content.encode(encoding, "backslashreplace"))
-    elif options.format == "text" or sys.stdout.isatty():
-        say(content, sys.stdout)
     else:
-        pipe(content)
+        sys.stdout.write(content)
 
 
 def _fail(diagnostics: Sequence[Diagnostic], options: Namespace) -> int:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from sclang.cli.terminal import say
 from sclang.diagnostics import Diagnostic, SpecError, data
 from sclang.diagnostics.phrases import counted
 
@@ -15,7 +14,7 @@ from sclang.diagnostics.phrases import counted
 def complain(diagnostics: Sequence[Diagnostic]) -> None:
     sys.stdout.flush()
     for found in diagnostics:
-        say(f"\n{found}\n", sys.stderr)
+        print(f"\n{found}", file=sys.stderr)
     severities = [found.severity for found in diagnostics]
     if counts := [counted(severities.count(kind), kind) for kind in sorted(set(severities))]:
         print(f"\n{' and '.join(counts)}.", file=sys.stderr)

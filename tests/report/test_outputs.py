@@ -93,19 +93,13 @@ def test_what_cannot_be_written_is_said_before_the_run(spec, words, status, said
     assert (finished.status, finished.out) == (status, "") and said in finished.err
 
 
-@pytest.mark.parametrize(("encoding", "name"), [("cp850", "Jos\u00e9"), ("ascii", "Jose")])
-def test_a_narrow_terminal_gets_the_nearest_letters(spec, encoding, name):
-    lines = printed(spec, encoding).decode(encoding).splitlines()[3:5]
-    assert [line.split()[0] for line in lines] == [name, "Lucja"]
-    assert lines[0].index("[") == lines[1].index("[")
-
-
 def test_what_is_piped_to_a_program_keeps_its_letters(spec):
-    assert "\u0141ucja" in printed(spec, "ascii", "--format", "csv").decode("utf-8")
+    for kind in ("text", "csv"):
+        assert "\u0141ucja" in printed(spec, "ascii", "--format", kind).decode("utf-8")
 
 
 def test_a_plain_run_imports_no_library_of_the_report(spec):
     code = "import sys; from sclang.cli import execute; execute(sys.argv[1:]); print(*sys.modules)"
     words = [sys.executable, "-c", code, "run", Path(spec).resolve()]
     imported = set(subprocess.check_output(words, cwd=ROOT).split())
-    assert not imported & {b"jinja2", b"xlsxwriter", b"matplotlib", b"anyascii"}
+    assert not imported & {b"jinja2", b"xlsxwriter", b"matplotlib"}
