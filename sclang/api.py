@@ -1,11 +1,12 @@
 """The driver: check, lower, run. The command line calls these same functions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sclang import ir
 from sclang.accounts import Account
 from sclang.checker.folders import Folder
 from sclang.checker.program import Checked, check_program
@@ -18,22 +19,26 @@ from sclang.lowering.lower import lower
 from sclang.lowering.plan import Plan
 from sclang.results import Results
 from sclang.rows import Row
+from sclang.vocabulary.hosted import Hosted, HostedCall
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from sclang.hosting import Estimand
     from sclang.report.record import Record
     from sclang.runtime.running import Run
 
 Tables = Mapping[str, Any]
+Estimands = Iterable["Estimand"]
 
 
 class Program:
-    """A checked spec. It holds no data, and can be run any number of times."""
+    """A checked spec. It holds no data, and can be run any number of times, by any thread."""
 
-    def __init__(self, checked: Checked, folder: Folder | None) -> None:
+    def __init__(self, checked: Checked, folder: Folder | None, json: Path | None = None) -> None:
         self.ir, self.diagnostics = checked.program, checked.diagnostics
         self._texts, self._folder = checked.texts, folder
+        self._specs = [json] if json else list(map(Path, checked.texts))
 
     @cached_property
     def plan(self) -> Plan:
@@ -45,7 +50,19 @@ class Program:
         if self._folder is None:
             return []
         tables = [study.data.file for study in self.ir.studies if study.data]
-        return [*map(Path, self._texts), *(self._folder.path / file for file in tables if file)]
+        return [*self._specs, *(self._folder.path / file for file in tables if file)]
+
+    def to_json(self) -> str:
+        """The checked program with its defaults, for `sclang.from_json`."""
+        from sclang.interchange.programs import program_json
+
+        return program_json(self.ir, self._hosted)
+
+    def to_spec(self) -> str:
+        """The checked program as one spec that uses no other, with its defaults in comments."""
+        from sclang.interchange.source import write_source
+
+        return write_source(self.ir, self._hosted)
 
     def run(
         self,
@@ -64,7 +81,7 @@ class Program:
         rows: list[Row] = []
         accounts: list[Account] = []
         record = None
-        with log.catching():
+        with log.catching(), _usual_errors():
             run = self._start(data, executor, progress)
             rows, accounts = run.rows(), run.accounts()
             log, record = run.log, partial(self._record, run, rows)
@@ -77,7 +94,7 @@ class Program:
         """The spec's diagnostics and those of its data. Nothing is estimated."""
         log = Log()
         if data or any(s.data and (s.data.file or s.data.layout) for s in self.ir.studies):
-            with log.catching():
+            with log.catching(), _usual_errors():
                 run = self._start(data)
                 run.check()
                 log = run.log
@@ -92,10 +109,14 @@ class Program:
         log = Log()
         with log.catching():
             source = simulated_source(self.ir, study)
-            with log.catching(source.study.span):
+            with log.catching(source.study.span), _usual_errors():
                 blueprint = self._start(data).value(source.blueprint, source.study.span)
                 return blueprint.world().columns(default_rng(seed))
         raise SpecError(*self._with(log))
+
+    @property
+    def _hosted(self) -> dict[str, Hosted]:
+        return {own.name: own.hosted for own in ir.walk(self.ir) if isinstance(own, HostedCall)}
 
     @cached_property
     def _calls(self) -> dict[str, str]:
@@ -110,11 +131,12 @@ class Program:
         from sclang.report.provenance import provenance_of
         from sclang.report.record import Record
 
-        return Record(
-            provenance=provenance_of(self.ir, self._texts, run.sources),
-            descriptions=describe(self.ir, self.plan, rows),
-            exhibits=run.exhibits(rows),
-        )
+        with _usual_errors():
+            return Record(
+                provenance=provenance_of(self.ir, self._texts, run.sources),
+                descriptions=describe(self.ir, self.plan, rows),
+                exhibits=run.exhibits(rows),
+            )
 
     def _start(self, data: Tables | None, *resources: Any) -> "Run":
         from sclang.runtime.running import Run  # Checking a spec alone needs no NumPy.
@@ -129,31 +151,54 @@ class Program:
         return tuple(found.quoting(self._texts) for found in log.diagnostics)
 
 
-def load(path: str | PathLike[str], *, confine: bool = False) -> Program:
-    """Reads and checks a spec file. Raises `SpecError` with every independent mistake in it.
+def load(path: str | PathLike[str], *, confine: bool = False, estimands: Estimands = ()) -> Program:
+    """Reads and checks a spec, or a program in a `.json` file. `SpecError` lists every mistake.
 
     With `confine`, `data` and `use` reach only files in and below the spec's folder.
     """
-    return _sound(_read(Path(path), confine))
+    return _sound(_read(Path(path), confine, estimands))
 
 
 def compile(
-    text: str, folder: str | PathLike[str] | None = None, *, confine: bool = True
+    text: str,
+    folder: str | PathLike[str] | None = None,
+    *,
+    confine: bool = True,
+    estimands: Estimands = (),
 ) -> Program:
     """Checks a spec's text. Its paths start from `folder`; without one it opens no files.
 
     Unless `confine` is false, they cannot lead out of the folder.
     """
     root = None if folder is None else Folder(Path(folder), confine)
-    return _sound(Program(check_program(plain_lines(text), "<spec>", root), root))
+    checked = check_program(plain_lines(text), "<spec>", root, _hosted(estimands))
+    return _sound(Program(checked, root))
+
+
+def from_json(
+    document: str | bytes | Mapping[str, Any],
+    folder: str | PathLike[str] | None = None,
+    *,
+    confine: bool = True,
+    estimands: Estimands = (),
+) -> Program:
+    """As `compile`, for a program that comes as JSON text or as a dict."""
+    from sclang.interchange.programs import check_json
+
+    root = None if folder is None else Folder(Path(folder), confine)
+    return _sound(Program(check_json(document, "<json>", root, _hosted(estimands)), root))
 
 
 def check(
-    path: str | PathLike[str], data: Tables | None = None, *, confine: bool = False
+    path: str | PathLike[str],
+    data: Tables | None = None,
+    *,
+    confine: bool = False,
+    estimands: Estimands = (),
 ) -> tuple[Diagnostic, ...]:
     """Every diagnostic of a spec file, and of the data of each study that is soundly described."""
     try:
-        program = _read(Path(path), confine)
+        program = _read(Path(path), confine, estimands)
     except SpecError as problem:
         return problem.diagnostics
     if _has_errors(program):
@@ -162,14 +207,50 @@ def check(
     return program.check(data)
 
 
-def draft(text: str, path: Path, confine: bool = False) -> Program:
+def load_results(path: str | PathLike[str]) -> Results:
+    """What `Results.save` wrote. The output of `to_json` loads too, with an empty `record`."""
+    from sclang.interchange.results import read_results
+
+    return read_results(Path(path))
+
+
+def draft(
+    text: str | bytes, path: Path, confine: bool = False, estimands: Estimands = ()
+) -> Program:
     """The sound parts of a spec that belongs at `path`, with the diagnostics of the rest."""
-    folder = Folder(path.parent, confine)
-    return Program(check_program(text, str(path), folder), folder)
+    folder, hosted = Folder(path.parent, confine), _hosted(estimands)
+    if isinstance(text, str) and not _is_json(path):
+        return Program(check_program(text, str(path), folder, hosted), folder)
+    from sclang.interchange.programs import check_json
+
+    return Program(check_json(text, str(path), folder, hosted), folder, path)
 
 
-def _read(path: Path, confine: bool) -> Program:
-    return draft(read_spec(path, Span(str(path))), path, confine)
+def _read(path: Path, confine: bool, estimands: Estimands) -> Program:
+    if not _is_json(path):
+        return draft(read_spec(path, Span(str(path))), path, confine, estimands)
+    from sclang.interchange.documents import read_bytes
+    from sclang.interchange.programs import MOST_BYTES
+
+    return draft(read_bytes(path, MOST_BYTES), path, confine, estimands)
+
+
+def _is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
+
+
+def _hosted(estimands: Estimands) -> dict[str, Hosted]:
+    if not estimands:
+        return {}
+    from sclang.checker.declarations import check_estimands
+
+    return check_estimands(estimands)
+
+
+def _usual_errors() -> Any:
+    from sclang.runtime.machine import usual_errors
+
+    return usual_errors()
 
 
 def _has_errors(program: Program) -> bool:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sclang.accounts import Account
@@ -62,7 +64,7 @@ class Results(Mapping[str, Result]):
         diagnostics: Sequence[Diagnostic],
         calls: Mapping[str, str],
         accounts: Sequence[Account] = (),
-        record: "Callable[[], Record] | None" = None,
+        record: "Record | Callable[[], Record] | None" = None,
     ) -> None:
         self.rows, self.diagnostics, self.calls = tuple(rows), tuple(diagnostics), calls
         self.accounts, self._record = tuple(accounts), record
@@ -72,7 +74,7 @@ class Results(Mapping[str, Result]):
         """What a report needs besides the rows. It is worked out when it is first wanted."""
         from sclang.report.record import Record
 
-        return self._record() if self._record else Record()
+        return self._record() if callable(self._record) else self._record or Record()
 
     @property
     def failed(self) -> bool:
@@ -89,7 +91,14 @@ class Results(Mapping[str, Result]):
         return accounts.render(self.accounts)
 
     def to_json(self) -> str:
-        return data_formats.to_json(self.rows, self.diagnostics, self.accounts)
+        """Everything but the `record`."""
+        return data_formats.to_json(self.rows, self.diagnostics, self.accounts, self.calls)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes everything as JSON, for `sclang.load_results`. A failure leaves any old file."""
+        from sclang.interchange.results import write_results
+
+        write_results(self, Path(path))
 
     def to_csv(self) -> str:
         return data_formats.to_csv(self.rows)
@@ -122,6 +131,10 @@ class Results(Mapping[str, Result]):
 
     def __len__(self) -> int:
         return len(self._by_name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The record is worked out now, since the run behind it does not pickle."""
+        return Results, (self.rows, self.diagnostics, self.calls, self.accounts, self.record)
 
     def __repr__(self) -> str:
         return self.to_text()

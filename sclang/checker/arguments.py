@@ -3,10 +3,11 @@
 from sclang import ir
 from sclang.checker import facets
 from sclang.checker.quantities import check_number, check_range, conform
-from sclang.checker.scope import Scope
+from sclang.checker.scope import Checking, Scope
 from sclang.diagnostics import NOWHERE, SpecError, names, values
 from sclang.syntax import tree
 from sclang.vocabulary import library
+from sclang.vocabulary.hosted import HostedCall
 from sclang.vocabulary.types import NUMERIC, Type, read_type
 
 _NOUNS = {
@@ -98,9 +99,10 @@ def check_call(written: tree.Expression, kind: str, scope: Scope) -> ir.Call:
         example = f"`{library.names(kind)[0]}`"
         raise SpecError(values.wrong_type(written.span, "this", f"the name of a {noun}", example))
     name = written.name
-    if not library.declares(kind, name.text):
-        raise SpecError(names.unknown(name.span, name.text, noun, library.names(kind)))
-    word = library.word(kind, name.text)
+    hosted = scope.checking.hosted if kind == "estimand" else {}
+    if name.text not in hosted and not library.declares(kind, name.text):
+        raise SpecError(names.unknown(name.span, name.text, noun, [*hosted, *library.names(kind)]))
+    word = hosted[name.text].word if name.text in hosted else library.word(kind, name.text)
     if word.every("per_facet"):
         word = facets.with_counts(word, written.span, scope)
     given, complete = _match_arguments(written, word, scope)
@@ -110,7 +112,8 @@ def check_call(written: tree.Expression, kind: str, scope: Scope) -> ir.Call:
             arguments.append(_argument(written, parameter, given, complete, scope))
     if not complete or len(arguments) < len(word.parameters):
         raise SpecError
-    return ir.Call(kind=kind, name=name.text, arguments=tuple(arguments), span=written.span)
+    call = ir.Call(kind=kind, name=name.text, arguments=tuple(arguments), span=written.span)
+    return HostedCall(**vars(call), hosted=hosted[name.text]) if name.text in hosted else call
 
 
 def _match_arguments(
@@ -151,13 +154,19 @@ def _argument(
         value = check_value(given[name], type_, scope, f"`{name}`")
         return ir.Binding(name=name, value=value, span=given[name].span)
     if parameter.default is not None:
-        value = check_value(parameter.default, type_, Scope(scope.checking, "stdlib"), name)
-        return ir.Binding(name=name, value=value, span=NOWHERE)
+        return ir.Binding(name=name, value=default_of(parameter, scope.checking), span=NOWHERE)
     if type_.optional:
         return ir.Binding(name=name, value=None)
     if not complete:
         raise SpecError  # It may be the argument that was misspelt.
     raise SpecError(values.missing_argument(call.span, call.name.text, name, example_of(type_)))
+
+
+def default_of(parameter: tree.Parameter, checking: Checking) -> ir.Value:
+    if parameter.default is None:
+        return None
+    type_, what = read_type(parameter.type), f"`{parameter.name.text}`"
+    return check_value(parameter.default, type_, Scope(checking, "stdlib"), what)
 
 
 def example_of(type_: Type) -> str:

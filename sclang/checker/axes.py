@@ -12,6 +12,7 @@ from sclang.diagnostics import SpecError, names, simulation, sweeps, syntax, val
 from sclang.identification.settling import settle
 from sclang.syntax import tree
 from sclang.vocabulary import library
+from sclang.vocabulary.hosted import word_of
 from sclang.vocabulary.types import Type, read_type
 
 MOST_POINTS = 10_000
@@ -59,11 +60,13 @@ def _require_effect(axes: dict[str, ir.Axis], reached: list[ir.Study | ir.Reques
 def _targets(reached: list[ir.Study | ir.Request], scope: Scope) -> Iterator[tuple[str, str, Type]]:
     nodes = list(ir.walk(tuple(reached)))
     for node in nodes:
-        if isinstance(node, ir.Constant):
+        if isinstance(node, ir.Constant) and node.time_power is None:
             yield node.name, "constant", scope.checking.constant_types[node.name]
+        elif isinstance(node, ir.Constant):
+            yield node.name, "constant", Type("pause" if node.time_power else "number")
     for node in nodes:
         if isinstance(node, ir.Call) and node.kind in ("estimand", "recording"):
-            word = library.word(node.kind, node.name)
+            word = word_of(node)
             for name in (binding.name for binding in node.arguments):
                 if (type_ := word.type_of(name)).name != "result":
                     yield name, "argument", type_._replace(per_series=False)

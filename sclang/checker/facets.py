@@ -122,13 +122,7 @@ def check_facet_model(model: tree.Model) -> ir.Model:
         terms += check_terms(clause.value)
     if not terms:
         raise SpecError(reliability.not_a_facet_term(model.name.span))
-    formula = ir.Formula(
-        fixed=(),
-        random=(),
-        errors=ir.Call(kind="errors", name="independent"),
-        over_facets=tuple(dict.fromkeys(terms)),
-        span=model.name.span,
-    )
+    formula = ir.Formula(over_facets=tuple(dict.fromkeys(terms)), span=model.name.span)
     return ir.Model(name=model.name.text, formula=formula)
 
 

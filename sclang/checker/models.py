@@ -10,6 +10,7 @@ from sclang.checker.scope import Definition, Scope
 from sclang.diagnostics import NOWHERE, Span, SpecError, models, names, values
 from sclang.diagnostics.phrases import near_spelling
 from sclang.ir.spelling import spell
+from sclang.ir.values import INDEPENDENT
 from sclang.syntax import tree
 from sclang.vocabulary import library
 from sclang.vocabulary.types import Type
@@ -56,7 +57,7 @@ class _FormulaBuilder:
     def __init__(self, scope: Scope) -> None:
         self.fixed: tuple[ir.Term, ...] = ()
         self._random: dict[str, tuple[ir.Term, ...]] = {}
-        self._errors = ir.Call(kind="errors", name="independent")
+        self._errors = INDEPENDENT
         self._decay: ir.Value = None
         self._seen: dict[str, Span] = {}
         self._scope = scope

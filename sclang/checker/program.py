@@ -1,5 +1,6 @@
 """Checks a whole program, and reports every independent mistake in it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from sclang.identification.claims import require_consistent
 from sclang.identification.results import Identifier
 from sclang.identification.settling import require_ordered_times, settle, settle_study
 from sclang.syntax import tree
+from sclang.vocabulary.hosted import Hosted
 
 
 class Checked(NamedTuple):
@@ -27,8 +29,10 @@ class Checked(NamedTuple):
     texts: dict[str, str]
 
 
-def check_program(text: str, name: str, folder: Folder | None) -> Checked:
-    checking = Checking()
+def check_program(
+    text: str, name: str, folder: Folder | None, hosted: Mapping[str, Hosted]
+) -> Checked:
+    checking = Checking(hosted)
     specs = SpecFiles(checking, folder)
     specs.add(text, name, Path(), (Path(name).resolve(),))
     program = ir.Program(studies=())

@@ -87,9 +87,8 @@ def _named(name: tree.Name, scope: Scope, what: str, columns: bool) -> Quantity:
     assert isinstance(definition.statement, tree.Let)
     with scope.checking.expanding(definition, name.span):
         found = check_quantity(definition.statement.value, definition.scope, what, columns)
-    type_ = Type("pause" if found.time_power else "number")
-    scope.checking.constant_types.setdefault(name.text, type_)
-    return found._replace(value=ir.Constant(name=name.text, value=found.value))
+    constant = ir.Constant(name=name.text, value=found.value, time_power=found.time_power)
+    return found._replace(value=constant)
 
 
 def _combined(written: tree.Operation, parts: list[Quantity]) -> Quantity:
@@ -97,6 +96,8 @@ def _combined(written: tree.Operation, parts: list[Quantity]) -> Quantity:
     if (operator in "+-" and first != last) or (operator == "^" and (first or last)):
         raise SpecError(values.mixed_units(written.span, operator))
     operands = tuple(part.value for part in parts)
+    if operator == "-" and len(parts) == 1 and isinstance(operands[0], float):
+        return parts[0]._replace(value=-operands[0])
     return Quantity(
         ir.Operation(operator=operator, operands=operands, span=written.span),
         {"*": first + last, "/": first - last}.get(operator, first),

@@ -51,9 +51,8 @@ def check_target(written: tree.Expression, scope: Scope) -> ir.Call | ir.Referen
 
 def _reference(name: tree.Name, owner: Scope, scope: Scope) -> ir.Reference:
     definition = owner.find("result", name)
-    if library.declares("estimand", name.text) and (
-        definition is None or scope.checking.is_open(definition)
-    ):
+    is_estimand = library.declares("estimand", name.text) or name.text in scope.checking.hosted
+    if is_estimand and (definition is None or scope.checking.is_open(definition)):
         example = f"`{name.text}()`"
         raise SpecError(
             values.wrong_type(name.span, "an estimand", "followed by brackets", example)

@@ -1,6 +1,6 @@
 """What a name means in a study, a file, the files that it uses, and the standard library."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -9,6 +9,7 @@ from sclang import ir
 from sclang.diagnostics import NOWHERE, Log, Span, SpecError, names, syntax
 from sclang.syntax import tree
 from sclang.vocabulary import library
+from sclang.vocabulary.hosted import Hosted
 from sclang.vocabulary.types import Type
 
 LONGEST_CHAIN = 30
@@ -37,6 +38,7 @@ class Definition:
 class Checking:
     """What all the scopes of one program share."""
 
+    hosted: Mapping[str, Hosted] = field(default_factory=dict)
     log: Log = field(default_factory=Log)
     studies: dict[str, "Scope"] = field(default_factory=dict)
     constant_types: dict[str, Type] = field(default_factory=dict)

@@ -12,6 +12,7 @@ from sclang.identification.rules import Evaluation, Invocation
 from sclang.identification.sources import Source, reading
 from sclang.syntax import tree
 from sclang.vocabulary import library
+from sclang.vocabulary.hosted import word_of
 
 
 class ResultType(NamedTuple):
@@ -79,7 +80,7 @@ def identify(
     label: str, call: ir.Call, arguments: dict[str, Any], study: ir.Study, given: Sequence[ir.Claim]
 ) -> Identified:
     """`call` and `study` are settled, and any results among the `arguments` are identified."""
-    word = library.word("estimand", call.name)
+    word = word_of(call)
     asker = Asker(call.name, study, call.span)
     _require_study(word, asker)
     asked = {"call": call, "claims": tuple(given), **arguments}

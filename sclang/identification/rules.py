@@ -49,6 +49,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "shares": lambda recording: (
         recording.get("scale") in ("proportion", "percent") or recording.get("count") is not None
     ),
+    "has_truth": lambda call: call.hosted.estimand.true_value is not None,
     "rehearsal": lambda result: Deferred(result.invocation, result.truth),
     "truths_of": lambda results: tuple(result.truth for result in results),
     "blueprints": lambda result: tuple(source.blueprint for source in result.sources),

@@ -9,6 +9,7 @@ from typing import Any
 from sclang import ir
 from sclang.diagnostics import Log, Span, SpecError, values
 from sclang.vocabulary import library
+from sclang.vocabulary.hosted import word_of
 from sclang.vocabulary.types import NUMERIC
 
 AS_WRITTEN: Mapping[str, ir.Value] = MappingProxyType({})
@@ -53,7 +54,7 @@ def settle(value: Any, constants: Mapping[str, ir.Value] = AS_WRITTEN) -> Any:
 
 def require_in_range(call: ir.Call) -> None:
     log = Log()
-    word = library.word(call.kind, call.name)
+    word = word_of(call)
     for binding in call.arguments:
         type_name = word.type_of(binding.name).name
         numbers = binding.value.items if isinstance(binding.value, ir.Items) else (binding.value,)

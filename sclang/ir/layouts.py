@@ -1,6 +1,6 @@
 """How data that are not one long table become one."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from typing import Literal
 
 from sclang.diagnostics import NOWHERE, Span
@@ -16,7 +16,7 @@ class Stack(Node):
     """Columns laid end to end as one, called `name`. A range gives only its first and last."""
 
     role: str
-    name: str
+    name: str = ""
     columns: tuple[Column, ...]
     is_range: bool = False
     span: Span = NOWHERE
@@ -26,7 +26,7 @@ class Start(Node):
     """When a phase begins, in the series whose roles have the labels in `of`."""
 
     phase: Literal["baseline", "treatment", "ignore"]
-    of: tuple[Binding, ...]
+    of: tuple[Binding, ...] = ()
     times: Items
     span: Span = NOWHERE
 
@@ -44,15 +44,3 @@ class Layout(Node):
         made = {own.role for own in self.stacks} | {own.name for own in self.typed}
         made |= {"phase"} if self.starts else set()
         return [role for role in roles if role.name not in made]
-
-    def spelt(self, spell: Callable[[object], str]) -> Iterator[str]:
-        if self.sheets:
-            yield f"sheet = {spell(Items(items=self.sheets))}"
-        for stack in self.stacks:
-            ends = "..".join(map(spell, stack.columns))
-            yield f"{stack.role} = {ends if stack.is_range else spell(stack.columns)}"
-        for column in self.typed:
-            yield f"{column.name} = {spell(column.value)}"
-        for start in self.starts:
-            of = "".join(f", {role.name} = {spell(role.value)}" for role in start.of)
-            yield f"start({start.phase}{of}) = {spell(start.times)}"

@@ -30,8 +30,8 @@ LABELLINGS = {
 class Data(Node):
     """`file` starts from the folder of the program. With no file, the caller gives the table."""
 
-    file: str | None
-    roles: tuple[Binding, ...]
+    file: str | None = None
+    roles: tuple[Binding, ...] = ()
     filters: tuple[Value, ...] = ()
     missing: tuple[str | float, ...] = ()
     layout: Layout | None = None
@@ -39,10 +39,12 @@ class Data(Node):
 
 
 class Axis(Node):
-    """One dimension of a sweep, and the kind of thing that it replaces."""
+    """One dimension of a sweep. The checker fills in the kind of thing that it `replaces`."""
 
     name: str
-    replaces: Literal["constant", "argument", "time", "schedule", "population", "given"]
+    replaces: Literal["constant", "argument", "time", "schedule", "population", "given"] = (
+        "argument"
+    )
     parameter: Parameter | None = None
     values: tuple[Value, ...]
     span: Span = NOWHERE
@@ -52,7 +54,7 @@ class Request(Node):
     """An `estimate`, `check`, `power` or `sensitivity` statement."""
 
     name: str
-    keyword: str
+    keyword: Literal["estimate", "check", "power", "sensitivity"] = "estimate"
     target: Call | Reference
     given: tuple[Assumption, ...] = ()
     over: tuple[Axis, ...] = ()
@@ -114,6 +116,8 @@ class Study(Node):
 
 
 class Program(Node):
+    """Studies, and the results that are wanted from them."""
+
     format: Literal[1] = FORMAT
     studies: tuple[Study, ...]
 

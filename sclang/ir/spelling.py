@@ -1,10 +1,10 @@
-"""Checked values and programs, spelt as a spec would spell them."""
+"""Checked values, spelt briefly for messages and labels. `interchange` writes true source."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from sclang.ir import values as ir
-from sclang.ir.program import LABELLINGS, Program, Request, Study
+from sclang.ir.program import Request
 
 
 def spell(value: object) -> str:
@@ -35,7 +35,7 @@ def _spell_compound(value: ir.Node) -> str:
         case ir.Call():
             given = [binding for binding in value.arguments if binding.value is not None]
             bare = not given and value.kind != "estimand"
-            return value.name if bare else f"{value.name}({_spell_bindings(given, ', ')})"
+            return value.name if bare else f"{value.name}({_spell_bindings(given)})"
         case ir.Choice():
             cases = "; ".join(f"{_spell_label(label)} = {spell(v)}" for label, v in value.cases)
             return f"by {spell(value.column)} {{ {cases} }}"
@@ -140,64 +140,5 @@ def _spell_operation(operation: ir.Operation) -> str:
     return f"{operator}({parts[0]})" if operator.isidentifier() else operator + parts[0]
 
 
-def _spell_bindings(bindings: Iterable[ir.Binding | ir.Parameter], separator: str = "; ") -> str:
-    return separator.join(f"{binding.name} = {spell(binding.value)}" for binding in bindings)
-
-
-def spell_program(program: Program) -> str:
-    """Everything that the checker resolved, defaults included, for a person to read."""
-    blocks = [
-        "\n  ".join([f"{study.keyword} {study.name} {{", *_study_lines(study)]) + "\n}\n"
-        for study in program.studies
-    ]
-    return "\n".join(blocks)
-
-
-def _study_lines(study: Study) -> Iterator[str]:
-    if study.design:
-        yield f"design {spell(study.design)}"
-    if data := study.data:
-        given = data.layout.given(data.roles) if data.layout else data.roles
-        parts = [_spell_bindings(given), *(f"where {spell(f)}" for f in data.filters)]
-        parts += [f"missing = {spell(data.missing)}"] if data.missing else []
-        parts += data.layout.spelt(spell) if data.layout else []
-        yield " ".join(filter(None, ["data", data.file and f'"{data.file}"'])) + (
-            f" {{ {'; '.join(filter(None, parts))} }}"
-        )
-    for keyword in LABELLINGS:
-        if roles := getattr(study, keyword):
-            sides = "; ".join(f"{role.name} = {_spell_label(role.value)}" for role in roles)
-            yield f"{keyword} {{ {sides} }}"
-    for keyword in ("recording", "improvement", "assignment"):
-        if (value := getattr(study, keyword)) is not None:
-            yield f"{keyword} {spell(value)}"
-    if study.times:
-        yield f"times {{ {_spell_bindings(study.times)} }}"
-    if study.schedule:
-        entries = [entry for entry in study.schedule.arguments if entry.value is not None]
-        yield f"schedule {{ {_spell_bindings(entries)} }}"
-    for keyword in ("population", "variances"):
-        if parameters := getattr(study, keyword):
-            yield f"{keyword} {{ {_spell_bindings(parameters)} }}"
-    yield from _definitions(study)
-    yield from map(_request_line, study.requests)
-
-
-def _definitions(study: Study) -> Iterator[str]:
-    for node in dict.fromkeys(ir.walk(study)):
-        match node:
-            case ir.Constant():
-                yield f"let {node.name} = {spell(node.value)}"
-            case ir.Model():
-                yield f"model {node.name} {spell(node.formula)}"
-            case ir.Assumption(name=str()):
-                yield f"assume {node.name} {{ {'; '.join(map(spell, node.claims))} }}"
-
-
-def _request_line(request: Request) -> str:
-    line = f"{request.keyword} {request.name} = {spell(request.target)}"
-    if request.given:
-        line += f" given {', '.join(map(spell, request.given))}"
-    if request.over:
-        line += " over " + ", ".join(f"{a.name} in {spell(a.values)}" for a in request.over)
-    return line
+def _spell_bindings(bindings: Iterable[ir.Binding]) -> str:
+    return ", ".join(f"{binding.name} = {spell(binding.value)}" for binding in bindings)

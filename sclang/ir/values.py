@@ -33,17 +33,23 @@ class Node(BaseModel, metaclass=_BuiltOnTrust):
 
 
 class Column(Node):
+    """A column of the study's data."""
+
     node: Literal["column"] = "column"
     name: str
     span: Span = NOWHERE
 
 
 class Constant(Node):
-    """A use of a `let`. It keeps its name so that a sweep can replace its value."""
+    """A use of a `let`. It keeps its name so that a sweep can replace its value.
+
+    For a number, `time_power` is 1 if it is a duration and 0 if it is plain.
+    """
 
     node: Literal["constant"] = "constant"
     name: str
     value: Value
+    time_power: int | None = None
 
 
 class Operation(Node):
@@ -56,24 +62,27 @@ class Operation(Node):
 
 
 class Binding(Node):
-    """An argument, a data role or a table entry. A default has no span."""
+    """An argument, a data role or a table entry."""
 
     name: str
     value: Value
-    span: Span = NOWHERE
+    span: Span = NOWHERE  # A default has none.
 
 
 class Call(Node):
-    """A word of the standard library, with all its arguments in their declared order."""
+    """A word of the library. The checker fills in its `kind` and all its arguments, in order."""
 
     node: Literal["call"] = "call"
-    kind: str
+    kind: str = ""
     name: str
     arguments: tuple[Binding, ...] = ()
     span: Span = NOWHERE
 
     def get(self, name: str) -> Any:
         return lookup(self.arguments, name)
+
+
+INDEPENDENT = Call(kind="errors", name="independent")
 
 
 class Choice(Node):
@@ -86,6 +95,8 @@ class Choice(Node):
 
 
 class Factor(Node):
+    """A term of the library, such as `trend`, or a column."""
+
     name: str
     power: int = 1
     is_column: bool = False
@@ -122,9 +133,9 @@ class Formula(Node):
     """
 
     node: Literal["formula"] = "formula"
-    fixed: tuple[Term, ...]
-    random: tuple[tuple[str, tuple[Term, ...]], ...]
-    errors: Call
+    fixed: tuple[Term, ...] = ()
+    random: tuple[tuple[str, tuple[Term, ...]], ...] = ()
+    errors: Call = INDEPENDENT
     decay: Value = None
     over_facets: tuple[str, ...] = ()
     span: Span = NOWHERE
@@ -145,7 +156,7 @@ class Parameter(Node):
     """
 
     name: str
-    type: str
+    type: str = ""
     terms: tuple[Term, ...] = ()
     level: str | None = None
     value: Value = None
@@ -153,6 +164,8 @@ class Parameter(Node):
 
 
 class Model(Node):
+    """A named formula."""
+
     node: Literal["model"] = "model"
     name: str
     formula: Formula
@@ -188,11 +201,13 @@ class Assumption(Node):
     """An `assume` block, or a bare claim with no name."""
 
     node: Literal["assumption"] = "assumption"
-    name: str | None
+    name: str | None = None
     claims: tuple[Claim, ...]
 
 
 class Items(Node):
+    """A list."""
+
     node: Literal["items"] = "items"
     items: tuple[Value, ...]
 

@@ -7,6 +7,7 @@ from sclang import ir
 from sclang.diagnostics import Span
 from sclang.identification.estimands import ResultType
 from sclang.identification.results import Point
+from sclang.ir.plain import plain
 from sclang.ir.spelling import spell
 
 
@@ -135,5 +136,5 @@ def _plain(argument: object) -> Any:
         case tuple():
             return [_plain(part) for part in argument]
         case ir.Node():
-            return argument.model_dump(mode="json", exclude_none=True)
+            return plain(argument)
     return argument

@@ -18,20 +18,31 @@ _AT = Row._fields.index("at")
 
 
 def to_json(
-    rows: Sequence[Row], diagnostics: Sequence[Diagnostic], accounts: Sequence[Account]
+    rows: Sequence[Row],
+    diagnostics: Sequence[Diagnostic],
+    accounts: Sequence[Account],
+    calls: Mapping[str, str],
+    record: object = None,
 ) -> str:
-    """One row to a line. JSON has no infinity, so an infinite limit is null; its row has a note."""
+    """One row to a line. JSON has no infinity, so such a number is null, and listed in `infinite`.
+
+    With a `record`, as plain data, nothing is cut short.
+    """
     encode = json.JSONEncoder(allow_nan=False).encode
     sections = {
         "rows": [encode(_finite(row)._asdict()) for row in rows],
-        "diagnostics": [encode(found.to_dict()) for found in diagnostics],
+        "diagnostics": [encode(_diagnostic(found, record is not None)) for found in diagnostics],
         "accounts": [encode(_account(account)) for account in accounts],
+        "infinite": [encode(end) for at, row in enumerate(rows) for end in _infinite(at, row)],
     }
     separator = ",\n  "
     lists = [
         f'"{name}": [\n  {separator.join(lines)}\n]' if lines else f'"{name}": []'
         for name, lines in sections.items()
     ]
+    lists.append(f'"calls": {encode(dict(calls))}')
+    if record is not None:
+        lists.append(f'\n"record": {encode(record)}')
     return f'{{"format": {FORMAT}, {", ".join(lists)}}}\n'
 
 
@@ -77,6 +88,20 @@ def _csv(header: Sequence[str], cells: Iterable[Iterable[object]]) -> str:
 def _account(account: Account) -> dict[str, Any]:
     reasons = [part._asdict() | {"place": part.place._asdict()} for part in account.reasons]
     return account._asdict() | {"reasons": reasons}
+
+
+def _diagnostic(found: Diagnostic, whole: bool) -> dict[str, Any]:
+    return found.to_dict() | ({"data": found.data._asdict()} if whole and found.data else {})
+
+
+def _infinite(at: int, row: Row) -> list[dict[str, Any]]:
+    if inf not in row and -inf not in row:
+        return []
+    return [
+        {"row": at, "field": field, "sign": 1 if cell == inf else -1}
+        for field, cell in zip(Row._fields, row, strict=True)
+        if cell in (inf, -inf)
+    ]
 
 
 def _finite(row: Row) -> Row:

@@ -5,12 +5,19 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+import numpy as np
+
 from sclang.diagnostics import SpecError
 from sclang.diagnostics.refusals import Refusal
 from sclang.lowering.plan import Earlier, Step
 from sclang.routines.findings import Each
 
 Routine = Callable[..., Any]
+
+
+def usual_errors() -> np.errstate:
+    """NumPy's defaults, in this thread and for the moment, whatever a host has chosen."""
+    return np.errstate(all="warn", under="ignore")
 
 
 class Machine:

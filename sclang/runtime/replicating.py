@@ -4,9 +4,10 @@ A chunk's seed depends only on its number, and tallies are merged in that order.
 is the same whatever does the work.
 """
 
+import pickle
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import BrokenExecutor, Executor
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -14,15 +15,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sclang.diagnostics import Diagnostic, SpecError, simulation
+from sclang import ir
+from sclang.diagnostics import Diagnostic, SpecError, hosting, simulation
 from sclang.estimators import monte_carlo
 from sclang.estimators.arrays import Floats
 from sclang.lowering.plan import Rehearsal
 from sclang.routines.findings import Findings, gather
 from sclang.routines.simulation.blueprints import World
 from sclang.routines.simulation.power import Replicated
-from sclang.runtime.machine import Machine
+from sclang.runtime.machine import Machine, usual_errors
 from sclang.tables.units import Unit
+from sclang.vocabulary.hosted import HostedCall
 
 TASKS_IN_FLIGHT = 256
 # Chunks that are small for the sake of their missing sessions go several to a task.
@@ -33,7 +36,7 @@ FEWEST_CHUNKS, SMALL_CHUNK = 8, 500
 # The replicates of a chunk lose the same sessions, so many small chunks are needed.
 FEWEST_PATTERNS, MOST_WITH_ONE_PATTERN = 100, 100
 KEPT_BYTES = 30_000_000
-AVERAGE, MOST_TO_AVERAGE = "truths.average", 20_000
+AVERAGES, MOST_TO_AVERAGE = ("truths.average", "hosted.true_of_cases"), 20_000
 
 Chunk = tuple[int, int]  # its number and size
 Truths = dict[Unit, Floats]
@@ -64,6 +67,8 @@ def replicate(
         size = min(MOST_WITH_ONE_PATTERN, max(2, replicates // FEWEST_PATTERNS))
     size = min(size, *(world.batch for world in worlds.values()))
     count = -(-replicates // size)
+    if isinstance(executor, ProcessPoolExecutor):
+        _require_portable(rehearsal)
     job = _Job(rehearsal, worlds, null, seed, {})
     if size < SMALL_CHUNK and count > 1:
         leading = islice(_chunks(replicates, count), MOST_TO_AVERAGE // size)
@@ -81,13 +86,23 @@ def replicate(
     return found._replace(tally=replace(found.tally, alike=loses_sessions))
 
 
+def _require_portable(rehearsal: Rehearsal) -> None:
+    for call in ir.walk(rehearsal.steps):
+        if isinstance(call, HostedCall):
+            try:
+                pickle.dumps(call.hosted.estimand)
+            except Exception as problem:  # Each kind of object fails in its own way.
+                raise SpecError(hosting.not_portable(call.span, call.name, str(problem))) from None
+
+
 def _chunks(replicates: int, count: int) -> Iterator[Chunk]:
     return ((at, replicates * (at + 1) // count - replicates * at // count) for at in range(count))
 
 
 def _averages(job: _Job, chunks: Iterable[Chunk]) -> Truths:
     """A pooled effect's true value is a mean over cases that are drawn afresh in each replicate."""
-    if job.rehearsal.truth is None or job.rehearsal.steps[job.rehearsal.truth].routine != AVERAGE:
+    steps, truth = job.rehearsal.steps, job.rehearsal.truth
+    if truth is None or steps[truth].routine not in AVERAGES:
         return {}
     found: dict[Unit, list[float]] = {}
     for chunk in chunks:
@@ -122,7 +137,8 @@ def _in_order(
 def _run_task(job: _Job, chunks: tuple[Chunk, ...]) -> Replicated:
     # Having freed one large block, glibc keeps its heap, and need not page it in at every step.
     np.empty(KEPT_BYTES, np.uint8)
-    return _merged(found for chunk in chunks for found in _run_chunk(job, *chunk))
+    with usual_errors():
+        return _merged(found for chunk in chunks for found in _run_chunk(job, *chunk))
 
 
 def _run_chunk(job: _Job, number: int, size: int) -> Iterator[Replicated]:

@@ -64,7 +64,7 @@ def sources() -> Mapping[tuple[str, str], Source]:
     """Each declaration's text, by kind and name."""
     return {
         (match[2], match[3]): Source(
-            f"stdlib/{file}", text.count("\n", 0, match.start()), match[0], _doc(match[1])
+            f"stdlib/{file}", text.count("\n", 0, match.start()), match[0], doc_text(match[1])
         )
         for file, text in _files()
         for match in _DECLARATION.finditer(text)
@@ -90,9 +90,13 @@ def statement(kind: str, name: str) -> tree.Statement:
 def word(kind: str, name: str) -> Word:
     declared = statement(kind, name)
     assert isinstance(declared, tree.Declaration)
+    return declared_word(declared)
+
+
+def declared_word(declared: tree.Declaration) -> Word:
     found = Word(
-        kind,
-        name,
+        declared.keyword.text,
+        declared.name.text,
         {parameter.name.text: parameter for parameter in declared.parameters},
         tuple(member for member in declared.members if isinstance(member, tree.Property)),
         {let.name.text: let.value for let in declared.members if isinstance(let, tree.Let)},
@@ -113,5 +117,5 @@ def _files() -> Iterator[tuple[str, str]]:
             yield file.name, file.read_text(encoding="utf-8")
 
 
-def _doc(comment: str) -> str:
+def doc_text(comment: str) -> str:
     return " ".join(line.lstrip("# ") for line in comment.splitlines())
