@@ -8,7 +8,9 @@ EVERYTHING = """
 let rest = 5 s
 let n = 3
 let lag = 0.3
-model fading { fixed level + decaying(treatment, decay = lag) + `age in years`; random level by case }
+model fading {
+  fixed level + decaying(treatment, decay = lag) + `age in years`; random level by case
+}
 assume long { mean_duration >= rest * n; P(interim > 20 s) >= 80% }
 
 study mixed {
@@ -62,7 +64,8 @@ study planned {
 study normal {
   design multiple_baseline
   schedule { cases = ?; sessions = 12 }
-  population { treatment = 1; var(error) = 1; var(level) = 0.5; var(treatment) = 0.1; cov(level, treatment) = 0 }
+  population { treatment = 1; var(error) = 1; var(level) = 0.5
+    var(treatment) = 0.1; cov(level, treatment) = 0 }
   power p = simulate(bc_smd(MB1), power = 80%) over autocorrelation in [-0.2, 0.2]
 }
 
@@ -70,8 +73,10 @@ study rated {
   design generalizability(object = class, facets = [rater, day within class])
   variances { class = 0.3; rater = 0.1; class:rater = 0.1; day + rater:day = 0.2 }
   estimate r = reliability(rater = 2, day = 2) given 2 * var(day) - var(rater:day) >= 0.01
-  power trial = multisite_trial(sites = 20, per_site = 6, effect = 0.5, effect_variance = 0, reliability = r)
-  power best = cheapest_plan(trial, power = 80%, unit_cost = 30 + (n + 8 * rater:day), choose = [sites, rater <= 4])
+  power trial = multisite_trial(sites = 20, per_site = 6, effect = 0.5,
+    effect_variance = 0, reliability = r)
+  power best = cheapest_plan(trial, power = 80%,
+    unit_cost = 30 + (n + 8 * rater:day), choose = [sites, rater <= 4])
 }
 
 synthesis review { estimate all = pool([wide.g]) }

@@ -81,7 +81,8 @@ def test_it_pools_by_its_standard_errors():
 
 @pytest.mark.parametrize("missing", ["", "missing = 10%"])
 def test_it_is_simulated_as_the_librarys_own_is(missing):
-    both = "power a = simulate(change(), replicates = 100)\npower b = simulate(mean_difference(), replicates = 100)"
+    both = """power a = simulate(change(), replicates = 100)
+      power b = simulate(mean_difference(), replicates = 100)"""
     assert_same(run(PLANNED % (missing, both), CHANGE), "plan", (None, "bias", "coverage"))
 
 
@@ -113,7 +114,8 @@ def test_a_function_of_all_the_series_covers_the_mean_true_value():
 def test_two_groups_agree_with_the_library():
     mine = declared("with both_groups; metric gap", lambda g: welch(g.control, g.treatment))
     lines = """estimate a = mine(); estimate b = difference_in_means()
-      power p = simulate(a, replicates = 40, effect = 2); power q = simulate(b, replicates = 40, effect = 2)
+      power p = simulate(a, replicates = 40, effect = 2)
+      power q = simulate(b, replicates = 40, effect = 2)
       estimate pooled = pool([mine(), mine2.a])"""
     text = TRIAL % ("randomized", "", lines) + "\n"
     text += (TRIAL % ("randomized", "", "estimate a = mine()")).replace("trial", "mine2")

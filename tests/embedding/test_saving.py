@@ -28,7 +28,8 @@ SPEC = (
     + """
 study weak {
   design instrumental
-  data { outcome = [1, 3, 2, 5, 4, 7, 1, 6]; exposure = [1, 2, 2, 1, 3, 1, 2, 3]; instruments = [0, 0, 0, 0, 1, 1, 1, 1] }
+  data { outcome = [1, 3, 2, 5, 4, 7, 1, 6]; exposure = [1, 2, 2, 1, 3, 1, 2, 3]
+    instruments = [0, 0, 0, 0, 1, 1, 1, 1] }
   estimate effect = complier_effect() given as_if_random, exclusion, monotonicity
 }"""
 )
