@@ -7,7 +7,8 @@ from math import inf
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_jsonable_python
 
 from sclang.accounts import Account
 from sclang.diagnostics import Diagnostic, Span, SpecError, interchange
@@ -50,12 +51,18 @@ class _Saved:
 
 @cache
 def _adapter(type_: type) -> TypeAdapter[Any]:
-    # A dataclass takes no config, but inherits that of a list. JSON has no NaN or infinity.
-    return TypeAdapter(list[type_], config=ConfigDict(ser_json_inf_nan="strings"))  # type: ignore[valid-type]
+    return TypeAdapter(type_)
+
+
+def _plain(value: object) -> Any:
+    """JSON has no NaN or infinity, so they become texts, which are read as numbers again."""
+    # Pydantic's own JSON would refuse a file name that is not UTF-8.
+    fields = _adapter(type(value)).dump_python(value, warnings=False)
+    return json.loads(json.dumps(fields, default=to_jsonable_python), parse_constant=str)
 
 
 def write_results(results: Results, path: Path) -> None:
-    (record,) = json.loads(_adapter(Record).dump_json([results.record], warnings=False))
+    record = _plain(results.record)
     text = to_json(results.rows, results.diagnostics, results.accounts, results.calls, record)
     write_file(path, text.encode())
 
@@ -64,7 +71,7 @@ def read_results(path: Path) -> Results:
     span = Span(str(path))
     document = decode(read_bytes(path, MOST_BYTES), str(path), RESULTS, FORMAT)
     try:
-        (saved,) = _adapter(_Saved).validate_python([document])
+        saved = _adapter(_Saved).validate_python(document)
     except ValidationError as problem:
         raise SpecError(*mistakes(problem, document, span)) from None
     rows = [Row(**vars(row)) for row in saved.rows]

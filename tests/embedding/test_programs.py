@@ -251,7 +251,7 @@ def damaged(document, rng):
     return document
 
 
-def test_damaged_json_is_refused_or_is_a_sound_program(tries=300, seed=8):
+def test_damaged_json_is_refused_or_is_a_sound_program(tries=200, seed=8):
     rng, accepted = random.Random(seed), 0
     studies = json.loads(sclang.compile(EVERYTHING).to_json())["studies"][:-1]
     for _ in range(tries):

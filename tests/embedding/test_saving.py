@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import sclang
-from sclang.interchange.results import _adapter
+from sclang.interchange.results import _adapter, _plain
 from tests.embedding.samples import EVERYTHING, READING
 from tests.running import SPECS, command
 
@@ -77,14 +77,15 @@ def test_a_long_list_of_faulty_rows_is_kept(tmp_path):
     assert sclang.load_results(tmp_path / "a.json").diagnostics == failed.diagnostics
 
 
-def test_a_record_keeps_numbers_that_json_lacks():
+def test_a_record_keeps_what_json_lacks():
     @dataclass(frozen=True)
     class Curve:
         points: tuple[float | None, ...]
+        file: str
 
-    curve = Curve((math.inf, -math.inf, math.nan, None))
-    plain = json.loads(_adapter(Curve).dump_json([curve]), parse_constant=pytest.fail)
-    assert repr(_adapter(Curve).validate_python(plain)) == repr([curve])
+    curve = Curve((math.inf, -math.inf, math.nan, None), "caf\udce9.csv")
+    plain = json.loads(json.dumps(_plain(curve), allow_nan=False))
+    assert repr(_adapter(Curve).validate_python(plain)) == repr(curve)
 
 
 def test_a_failed_save_leaves_the_old_file(results, tmp_path, monkeypatch):
