@@ -71,7 +71,10 @@ def mistakes(problem: ValidationError, document: object, span: Span) -> Iterator
     """A value that fits no member of a union fails as each. The deepest failure is the real one."""
     found: dict[tuple[str | int, ...], ErrorDetails] = {}
     errors = problem.errors(include_url=False, include_input=False)
-    for error in errors[: 100 * MOST_MISTAKES]:
+    errors = errors[: 100 * MOST_MISTAKES]
+    unmeant = {e["loc"][:-1] for e in errors if e["loc"][-1:] == ("node",)}
+    meant = [e for e in errors if all(e["loc"][: len(loc)] != loc for loc in unmeant)]
+    for error in meant or errors:
         steps = tuple(_steps(error, document))
         if steps not in found or error["type"].startswith("union_tag"):
             found[steps] = error

@@ -56,8 +56,9 @@ def _adapter(type_: type) -> TypeAdapter[Any]:
 
 def _plain(value: object) -> Any:
     """JSON has no NaN or infinity, so they become texts, which are read as numbers again."""
+    kind: type = type(value)
     # Pydantic's own JSON would refuse a file name that is not UTF-8.
-    fields = _adapter(type(value)).dump_python(value, warnings=False)
+    fields = _adapter(kind).dump_python(value, warnings=False)
     return json.loads(json.dumps(fields, default=to_jsonable_python), parse_constant=str)
 
 

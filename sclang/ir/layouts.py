@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from sclang.diagnostics import NOWHERE, Span
-from sclang.ir.values import Binding, Column, Items, Node
+from sclang.ir.values import Binding, Column, Items, Many, Node
 
 # Columns that no file has: the sheet that a row is on, and the column that a stacked cell is from.
 SHEET, HEADING = "sheet", "heading"
@@ -17,7 +17,7 @@ class Stack(Node):
 
     role: str
     name: str = ""
-    columns: tuple[Column, ...]
+    columns: Many[Column]
     is_range: bool = False
     span: Span = NOWHERE
 
@@ -26,7 +26,7 @@ class Start(Node):
     """When a phase begins, in the series whose roles have the labels in `of`."""
 
     phase: Literal["baseline", "treatment", "ignore"]
-    of: tuple[Binding, ...] = ()
+    of: Many[Binding] = ()
     times: Items
     span: Span = NOWHERE
 
@@ -34,10 +34,10 @@ class Start(Node):
 class Layout(Node):
     """The first of `stacks` gives the headings. `typed` binds each column to its cells."""
 
-    sheets: tuple[str, ...] = ()
-    stacks: tuple[Stack, ...] = ()
-    typed: tuple[Binding, ...] = ()
-    starts: tuple[Start, ...] = ()
+    sheets: Many[str] = ()
+    stacks: Many[Stack] = ()
+    typed: Many[Binding] = ()
+    starts: Many[Start] = ()
 
     def given(self, roles: Iterable[Binding]) -> list[Binding]:
         """The roles whose columns the layout does not make."""

@@ -9,6 +9,7 @@ from sclang.ir.values import (
     Binding,
     Call,
     Choice,
+    Many,
     Node,
     Parameter,
     Reference,
@@ -31,9 +32,9 @@ class Data(Node):
     """`file` starts from the folder of the program. With no file, the caller gives the table."""
 
     file: str | None = None
-    roles: tuple[Binding, ...] = ()
-    filters: tuple[Value, ...] = ()
-    missing: tuple[str | float, ...] = ()
+    roles: Many[Binding] = ()
+    filters: Many[Value] = ()
+    missing: Many[str | float] = ()
     layout: Layout | None = None
     span: Span = NOWHERE
 
@@ -46,7 +47,7 @@ class Axis(Node):
         "argument"
     )
     parameter: Parameter | None = None
-    values: tuple[Value, ...]
+    values: Many[Value]
     span: Span = NOWHERE
 
 
@@ -56,8 +57,8 @@ class Request(Node):
     name: str
     keyword: Literal["estimate", "check", "power", "sensitivity"] = "estimate"
     target: Call | Reference
-    given: tuple[Assumption, ...] = ()
-    over: tuple[Axis, ...] = ()
+    given: Many[Assumption] = ()
+    over: Many[Axis] = ()
     span: Span = NOWHERE
 
 
@@ -68,17 +69,17 @@ class Study(Node):
     keyword: Literal["study", "synthesis"] = "study"
     design: Call | None = None
     data: Data | None = None
-    phases: tuple[Binding, ...] = ()
-    groups: tuple[Binding, ...] = ()
-    periods: tuple[Binding, ...] = ()
+    phases: Many[Binding] = ()
+    groups: Many[Binding] = ()
+    periods: Many[Binding] = ()
     recording: Call | Choice | None = None
     improvement: Value = None
     assignment: Call | Choice | None = None
-    times: tuple[Binding, ...] = ()
+    times: Many[Binding] = ()
     schedule: Call | None = None
-    population: tuple[Parameter, ...] = ()
-    variances: tuple[Parameter, ...] = ()
-    requests: tuple[Request, ...] = ()
+    population: Many[Parameter] = ()
+    variances: Many[Parameter] = ()
+    requests: Many[Request] = ()
     span: Span = NOWHERE
 
     def has(self, role: str) -> bool:
@@ -119,7 +120,7 @@ class Program(Node):
     """Studies, and the results that are wanted from them."""
 
     format: Literal[1] = FORMAT
-    studies: tuple[Study, ...]
+    studies: Many[Study]
 
     def find(self, reference: Reference) -> tuple[Study, Request]:
         study = next(study for study in self.studies if study.name == reference.study)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, FailFast, Field
 
 from sclang.diagnostics import NOWHERE, Span
 
@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from pydantic._internal._model_construction import ModelMetaclass
 else:
     ModelMetaclass = type(BaseModel)
+
+T = TypeVar("T")
+# Validation stops at a list's first mistake, or a long one would take long to refuse.
+Many: TypeAlias = Annotated[tuple[T, ...], FailFast()]
 
 
 class _BuiltOnTrust(ModelMetaclass):
@@ -57,7 +61,7 @@ class Operation(Node):
 
     node: Literal["operation"] = "operation"
     operator: str
-    operands: tuple[Value, ...]
+    operands: Many[Value]
     span: Span = NOWHERE
 
 
@@ -75,7 +79,7 @@ class Call(Node):
     node: Literal["call"] = "call"
     kind: str = ""
     name: str
-    arguments: tuple[Binding, ...] = ()
+    arguments: Many[Binding] = ()
     span: Span = NOWHERE
 
     def get(self, name: str) -> Any:
@@ -90,7 +94,7 @@ class Choice(Node):
 
     node: Literal["choice"] = "choice"
     column: Column
-    cases: tuple[tuple[str | float, Value], ...]
+    cases: Many[tuple[str | float, Value]]
     span: Span = NOWHERE
 
 
@@ -105,7 +109,7 @@ class Factor(Node):
 class Term(Node):
     """A product of factors, in a standard order. The level has none."""
 
-    factors: tuple[Factor, ...] = ()
+    factors: Many[Factor] = ()
 
 
 class Facet(Node):
@@ -113,7 +117,7 @@ class Facet(Node):
 
     node: Literal["facet"] = "facet"
     name: str
-    within: tuple[str, ...] = ()
+    within: Many[str] = ()
     span: Span = NOWHERE
 
 
@@ -121,7 +125,7 @@ class Sum(Node):
     """Terms over facets, such as `rater:day`, each with a weight. The term "" is a constant."""
 
     node: Literal["sum"] = "sum"
-    parts: tuple[tuple[str, Value], ...]
+    parts: Many[tuple[str, Value]]
     of_variances: bool = False
     span: Span = NOWHERE
 
@@ -133,11 +137,11 @@ class Formula(Node):
     """
 
     node: Literal["formula"] = "formula"
-    fixed: tuple[Term, ...] = ()
-    random: tuple[tuple[str, tuple[Term, ...]], ...] = ()
+    fixed: Many[Term] = ()
+    random: Many[tuple[str, tuple[Term, ...]]] = ()
     errors: Call = INDEPENDENT
     decay: Value = None
-    over_facets: tuple[str, ...] = ()
+    over_facets: Many[str] = ()
     span: Span = NOWHERE
 
     @property
@@ -157,7 +161,7 @@ class Parameter(Node):
 
     name: str
     type: str = ""
-    terms: tuple[Term, ...] = ()
+    terms: Many[Term] = ()
     level: str | None = None
     value: Value = None
     span: Span = NOWHERE
@@ -202,14 +206,14 @@ class Assumption(Node):
 
     node: Literal["assumption"] = "assumption"
     name: str | None = None
-    claims: tuple[Claim, ...]
+    claims: Many[Claim]
 
 
 class Items(Node):
     """A list."""
 
     node: Literal["items"] = "items"
-    items: tuple[Value, ...]
+    items: Many[Value]
 
 
 _Compound: TypeAlias = (

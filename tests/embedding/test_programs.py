@@ -157,6 +157,7 @@ def nested(depth):
         (by_hand(call("nap", confidence=nested(100))), "200 levels"),
         (by_hand(call("nap", confidence=float("nan"))), "cannot be a number"),
         (by_hand(desing={}), "`studies[0].desing` is not a field"),
+        (by_hand({"node": "reference", "name": "x"}), "target.study` is missing"),
         (by_hand(design={}), "`studies[0].design.name` is missing"),
         (by_hand(call("nap", se={"name": "x"})), "arguments[0].value` needs a `node`"),
         (by_hand(call("nap", se={"node": "column"})), "arguments[0].value.name` is missing"),
