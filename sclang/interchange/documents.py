@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from threading import Lock
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -13,6 +14,8 @@ from sclang.diagnostics import Diagnostic, Span, SpecError, interchange
 from sclang.files import require_file
 
 MOST_MISTAKES = 10
+# Pydantic swaps the process's warning filters while it builds a validator, so one builds at a time.
+BUILDING = Lock()
 
 
 class Kind(NamedTuple):

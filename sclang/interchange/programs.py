@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from dataclasses import replace
-from threading import Lock
 from typing import Any
 
 from pydantic import ValidationError
@@ -13,7 +12,7 @@ from sclang.checker.folders import Folder
 from sclang.checker.program import Checked, check_program
 from sclang.diagnostics import Span, SpecError, interchange, syntax
 from sclang.interchange.agreement import difference
-from sclang.interchange.documents import PROGRAM, decode, mistakes, path_of
+from sclang.interchange.documents import BUILDING, PROGRAM, decode, mistakes, path_of
 from sclang.interchange.source import write_source
 from sclang.ir.plain import plain
 from sclang.vocabulary.hosted import Hosted
@@ -21,9 +20,6 @@ from sclang.vocabulary.hosted import Hosted
 MOST_BYTES = 20_000_000
 MOST_VALUES = 500_000
 DEEPEST = 200
-
-# Pydantic builds a validator when it is first wanted, and two threads must not both do so.
-_BUILDING = Lock()
 
 Document = str | bytes | Mapping[str, Any]
 
@@ -57,7 +53,7 @@ def check_json(
 
 def schema() -> dict[str, Any]:
     """The JSON Schema that `program.schema.json` publishes."""
-    with _BUILDING:
+    with BUILDING:
         found = ir.Program.model_json_schema()
     value = found["$defs"]["Items"]["properties"]["items"]["items"]
 
@@ -99,7 +95,7 @@ def _read(given: Document, name: str) -> ir.Program:
     text = given.removeprefix("\ufeff") if isinstance(given, str) else given
     document = decode(text, name, PROGRAM, ir.FORMAT)
     _require_small(document, span)
-    with _BUILDING:
+    with BUILDING:
         ir.Program.model_rebuild()
     try:
         return ir.Program.model_validate_json(json.dumps(document), strict=True)

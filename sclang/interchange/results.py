@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 
 from sclang.accounts import Account
 from sclang.diagnostics import Diagnostic, Span, SpecError, interchange
-from sclang.interchange.documents import RESULTS, decode, mistakes, read_bytes
+from sclang.interchange.documents import BUILDING, RESULTS, decode, mistakes, read_bytes
 from sclang.report.data_formats import FORMAT, to_json
 from sclang.report.record import Record
 from sclang.results import Results
@@ -51,7 +51,8 @@ class _Saved:
 
 @cache
 def _adapter(type_: type) -> TypeAdapter[Any]:
-    return TypeAdapter(type_)
+    with BUILDING:
+        return TypeAdapter(type_)
 
 
 def _plain(value: object) -> Any:
