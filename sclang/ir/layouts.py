@@ -1,10 +1,10 @@
 """How data that are not one long table become one."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from typing import Literal
 
 from sclang.diagnostics import NOWHERE, Span
-from sclang.ir.values import Binding, Column, Items, Node
+from sclang.ir.values import Binding, Column, Items, Many, Node
 
 # Columns that no file has: the sheet that a row is on, and the column that a stacked cell is from.
 SHEET, HEADING = "sheet", "heading"
@@ -16,8 +16,8 @@ class Stack(Node):
     """Columns laid end to end as one, called `name`. A range gives only its first and last."""
 
     role: str
-    name: str
-    columns: tuple[Column, ...]
+    name: str = ""
+    columns: Many[Column]
     is_range: bool = False
     span: Span = NOWHERE
 
@@ -26,7 +26,7 @@ class Start(Node):
     """When a phase begins, in the series whose roles have the labels in `of`."""
 
     phase: Literal["baseline", "treatment", "ignore"]
-    of: tuple[Binding, ...]
+    of: Many[Binding] = ()
     times: Items
     span: Span = NOWHERE
 
@@ -34,25 +34,13 @@ class Start(Node):
 class Layout(Node):
     """The first of `stacks` gives the headings. `typed` binds each column to its cells."""
 
-    sheets: tuple[str, ...] = ()
-    stacks: tuple[Stack, ...] = ()
-    typed: tuple[Binding, ...] = ()
-    starts: tuple[Start, ...] = ()
+    sheets: Many[str] = ()
+    stacks: Many[Stack] = ()
+    typed: Many[Binding] = ()
+    starts: Many[Start] = ()
 
     def given(self, roles: Iterable[Binding]) -> list[Binding]:
         """The roles whose columns the layout does not make."""
         made = {own.role for own in self.stacks} | {own.name for own in self.typed}
         made |= {"phase"} if self.starts else set()
         return [role for role in roles if role.name not in made]
-
-    def spelt(self, spell: Callable[[object], str]) -> Iterator[str]:
-        if self.sheets:
-            yield f"sheet = {spell(Items(items=self.sheets))}"
-        for stack in self.stacks:
-            ends = "..".join(map(spell, stack.columns))
-            yield f"{stack.role} = {ends if stack.is_range else spell(stack.columns)}"
-        for column in self.typed:
-            yield f"{column.name} = {spell(column.value)}"
-        for start in self.starts:
-            of = "".join(f", {role.name} = {spell(role.value)}" for role in start.of)
-            yield f"start({start.phase}{of}) = {spell(start.times)}"

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, FailFast, Field
 
 from sclang.diagnostics import NOWHERE, Span
 
@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from pydantic._internal._model_construction import ModelMetaclass
 else:
     ModelMetaclass = type(BaseModel)
+
+T = TypeVar("T")
+# Validation stops at a list's first mistake, or a long one would take long to refuse.
+Many: TypeAlias = Annotated[tuple[T, ...], FailFast()]
 
 
 class _BuiltOnTrust(ModelMetaclass):
@@ -33,17 +37,23 @@ class Node(BaseModel, metaclass=_BuiltOnTrust):
 
 
 class Column(Node):
+    """A column of the study's data."""
+
     node: Literal["column"] = "column"
     name: str
     span: Span = NOWHERE
 
 
 class Constant(Node):
-    """A use of a `let`. It keeps its name so that a sweep can replace its value."""
+    """A use of a `let`. It keeps its name so that a sweep can replace its value.
+
+    For a number, `time_power` is 1 if it is a duration and 0 if it is plain.
+    """
 
     node: Literal["constant"] = "constant"
     name: str
     value: Value
+    time_power: int | None = None
 
 
 class Operation(Node):
@@ -51,29 +61,32 @@ class Operation(Node):
 
     node: Literal["operation"] = "operation"
     operator: str
-    operands: tuple[Value, ...]
+    operands: Many[Value]
     span: Span = NOWHERE
 
 
 class Binding(Node):
-    """An argument, a data role or a table entry. A default has no span."""
+    """An argument, a data role or a table entry."""
 
     name: str
     value: Value
-    span: Span = NOWHERE
+    span: Span = NOWHERE  # A default has none.
 
 
 class Call(Node):
-    """A word of the standard library, with all its arguments in their declared order."""
+    """A word of the library. The checker fills in its `kind` and all its arguments, in order."""
 
     node: Literal["call"] = "call"
-    kind: str
+    kind: str = ""
     name: str
-    arguments: tuple[Binding, ...] = ()
+    arguments: Many[Binding] = ()
     span: Span = NOWHERE
 
     def get(self, name: str) -> Any:
         return lookup(self.arguments, name)
+
+
+INDEPENDENT = Call(kind="errors", name="independent")
 
 
 class Choice(Node):
@@ -81,11 +94,13 @@ class Choice(Node):
 
     node: Literal["choice"] = "choice"
     column: Column
-    cases: tuple[tuple[str | float, Value], ...]
+    cases: Many[tuple[str | float, Value]]
     span: Span = NOWHERE
 
 
 class Factor(Node):
+    """A term of the library, such as `trend`, or a column."""
+
     name: str
     power: int = 1
     is_column: bool = False
@@ -94,7 +109,7 @@ class Factor(Node):
 class Term(Node):
     """A product of factors, in a standard order. The level has none."""
 
-    factors: tuple[Factor, ...] = ()
+    factors: Many[Factor] = ()
 
 
 class Facet(Node):
@@ -102,7 +117,7 @@ class Facet(Node):
 
     node: Literal["facet"] = "facet"
     name: str
-    within: tuple[str, ...] = ()
+    within: Many[str] = ()
     span: Span = NOWHERE
 
 
@@ -110,7 +125,7 @@ class Sum(Node):
     """Terms over facets, such as `rater:day`, each with a weight. The term "" is a constant."""
 
     node: Literal["sum"] = "sum"
-    parts: tuple[tuple[str, Value], ...]
+    parts: Many[tuple[str, Value]]
     of_variances: bool = False
     span: Span = NOWHERE
 
@@ -122,11 +137,11 @@ class Formula(Node):
     """
 
     node: Literal["formula"] = "formula"
-    fixed: tuple[Term, ...]
-    random: tuple[tuple[str, tuple[Term, ...]], ...]
-    errors: Call
+    fixed: Many[Term] = ()
+    random: Many[tuple[str, tuple[Term, ...]]] = ()
+    errors: Call = INDEPENDENT
     decay: Value = None
-    over_facets: tuple[str, ...] = ()
+    over_facets: Many[str] = ()
     span: Span = NOWHERE
 
     @property
@@ -145,14 +160,16 @@ class Parameter(Node):
     """
 
     name: str
-    type: str
-    terms: tuple[Term, ...] = ()
+    type: str = ""
+    terms: Many[Term] = ()
     level: str | None = None
     value: Value = None
     span: Span = NOWHERE
 
 
 class Model(Node):
+    """A named formula."""
+
     node: Literal["model"] = "model"
     name: str
     formula: Formula
@@ -188,13 +205,15 @@ class Assumption(Node):
     """An `assume` block, or a bare claim with no name."""
 
     node: Literal["assumption"] = "assumption"
-    name: str | None
-    claims: tuple[Claim, ...]
+    name: str | None = None
+    claims: Many[Claim]
 
 
 class Items(Node):
+    """A list."""
+
     node: Literal["items"] = "items"
-    items: tuple[Value, ...]
+    items: Many[Value]
 
 
 _Compound: TypeAlias = (
