@@ -73,7 +73,8 @@ def test_output_never_replaces_an_input(copy):
     copy.with_name("link.csv").symlink_to(data)
     for output in (data, copy.with_name("link.csv"), copy):
         status, _, said = command("run", copy, "--format", "csv", "--output", output)
-        assert status == 1 and "one of the inputs" in " ".join(said.split())
+        assert status == 1 and "[unwritable-output]" in said
+        assert "one of the inputs" in " ".join(said.split())
     assert (data.read_bytes(), copy.read_bytes()) == (DATA.read_bytes(), SPEC.read_bytes())
 
 

@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sclang
-from sclang.ir.spelling import spell_program
 from tests.corpus import damaged_specs
 
 longer = settings(max_examples=int(os.environ.get("FUZZ", "300")))
@@ -24,7 +23,7 @@ def compiles_or_explains(text):
         assert all(found.help and str(found) for found in problem.diagnostics)
     else:
         assert program.plan.to_text()
-        assert (spell_program(program.ir) == "") == (program.ir.studies == ())
+        assert (program.to_spec() == "") == (program.ir.studies == ())
         with suppress(sclang.SpecError):
             program.check()
 

@@ -8,9 +8,10 @@ from importlib.util import find_spec
 from sclang.authoring import glossary
 from sclang.authoring.formatting import format_spec
 from sclang.checker.sources import read_spec
-from sclang.cli.output import complain, write_file
+from sclang.cli.output import complain
 from sclang.diagnostics import Log, Span, SpecError
 from sclang.diagnostics.phrases import near_spelling
+from sclang.writing import write_file
 
 
 def fmt(options: Namespace) -> int:

@@ -13,12 +13,11 @@ from sclang.cli.output import (
     require_distinct,
     require_folder,
     require_writable,
-    write_file,
 )
 from sclang.cli.workers import ProgressBar, executor
 from sclang.diagnostics.phrases import counted
-from sclang.ir.spelling import spell_program
 from sclang.report.data_formats import columns_to_csv
+from sclang.writing import write_file
 
 
 def run(options: Namespace) -> int:
@@ -97,8 +96,8 @@ def compile_spec(options: Namespace) -> int:
         program = sclang.load(options.spec)
         _require_output(options, program.files)
         renderers: dict[tuple[str, str], Callable[[], str]] = {
-            ("ir", "text"): lambda: spell_program(program.ir),
-            ("ir", "json"): lambda: program.ir.model_dump_json(indent=2) + "\n",
+            ("ir", "text"): program.to_spec,
+            ("ir", "json"): program.to_json,
             ("plan", "text"): lambda: program.plan.to_text(),
             ("plan", "json"): lambda: json.dumps(program.plan.to_dict(), indent=2) + "\n",
         }

@@ -1,7 +1,6 @@
-"""Where a command's words go. A file is written whole or not at all, and never over an input."""
+"""Where a command's words go. A file is never written over an input."""
 
 import os
-import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -47,33 +46,9 @@ def require_distinct(figures: Iterable[Path], inputs: Sequence[Path], output: Pa
             raise _no_figure(path, "it is the `--output` too")
 
 
-def write_file(path: Path, content: bytes, make_folder: bool = False) -> None:
-    try:
-        if make_folder:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
-            path.write_bytes(content)
-        else:
-            _replace(path.resolve(), content)
-    except OSError as problem:
-        raise SpecError(data.unwritable(str(path), problem.strerror or str(problem))) from None
-
-
 def _no_figure(path: Path, reason: str) -> SpecError:
     found = data.unwritable(str(path), reason)
     return SpecError(replace(found, help="choose another folder for `--figures`"))
-
-
-def _replace(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".sclang-{os.urandom(8).hex()}")
-    try:
-        with draft.open("xb") as file:
-            if path.exists():
-                shutil.copymode(path, draft)
-            file.write(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _same_file(path: Path, other: Path) -> bool:

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sclang.authoring.examples import example_files, examples
-from sclang.cli.output import complain, require_writable, write_file
+from sclang.cli.output import complain, require_writable
 from sclang.diagnostics import SpecError, data
 from sclang.diagnostics.phrases import printable
+from sclang.writing import write_file
 
 
 def init(options: Namespace) -> int:

@@ -10,7 +10,7 @@ from sclang.prose.questions import Question
 from sclang.prose.templates import Amount, Scene, Settings, Where, in_words, phrase
 from sclang.prose.wording import wording
 from sclang.rows import Row
-from sclang.vocabulary import library
+from sclang.vocabulary import hosted
 
 
 class Units:
@@ -74,7 +74,7 @@ class Facts(Units):
         return next((f"`{own.name}`" for own in named if isinstance(own.value, ir.Unknown)), None)
 
     def facet_counts(self) -> Settings:
-        declared = library.word("estimand", self._question.call.name).parameters
+        declared = hosted.word_of(self._question.call).parameters
         return _settings([own for own in self._question.call.arguments if own.name not in declared])
 
     def schedule(self) -> Settings:
@@ -114,9 +114,7 @@ def scene_of(
         "B": ir.lookup(study.times, "B"),
         **question.arguments,
     }
-    name = question.call.name
-    is_standard = library.declares("estimand", name)
-    word = library.word("estimand", name) if is_standard else library.Word("", name, {}, (), {})
+    word = hosted.word_of(question.call)
     return Scene(word, names, (*speakers, Facts(question, rows)), where or {})
 
 
@@ -128,9 +126,7 @@ def own_phrase(question: Question, field: str) -> str:
 
 
 def doc_of(question: Question) -> str:
-    """The call of an estimand that a host program registered carries its doc comment."""
-    call = question.call
-    return (getattr(call, "hosted", None) or library.sources()["estimand", call.name]).doc
+    return hosted.doc_of(question.call)
 
 
 def _settings(entries: Sequence[ir.Binding | ir.Parameter]) -> Settings:

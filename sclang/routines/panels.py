@@ -52,7 +52,7 @@ def cases(study: Observations, formula: ir.Formula) -> Cases:
     study, empty = with_outcomes(study)
     if empty:
         notes += (f"Left out for having no outcomes at all: {listing(empty)}.",)
-    _require_one_scale(study, name)
+    require_one_scale(study, name)
     if formula.errors.name != "independent" or formula.uses("decaying"):
         require_whole_steps(study, "a model of serial dependence")
     model, names, covariates, covariate_notes = expand_formula(formula, study)
@@ -127,7 +127,7 @@ def _require_neighbours(study: Observations, panel: Panel, errors: str) -> None:
         raise refusals.Refusal(models.times_too_fine(NOWHERE, name, column, gap, step, WIDEST_GAP))
 
 
-def _require_one_scale(study: Observations, name: str) -> None:
+def require_one_scale(study: Observations, name: str) -> None:
     measurement = study.measurement
     scales = {_scale(call): spell(call) for call in measurement.in_use()}
     if len(scales) > 1:

@@ -35,21 +35,21 @@ def between_case(sample: Sample, study: Observations, times: Declared) -> Answer
 
 
 def difference(sample: Sample, pairs: Pairs) -> Answer:
-    treated, untreated = _under_treatment(sample, pairs, "score")
+    treated, untreated = under_treatment(sample, pairs, "score")
     return pairs.answer(Estimate(treated - untreated), "")
 
 
 def within_case_smd(sample: Sample, pairs: Pairs, sd: str) -> Answer:
-    treated, untreated = _under_treatment(sample, pairs, "score")
-    variances = _under_treatment(sample, pairs, "error_variance")
+    treated, untreated = under_treatment(sample, pairs, "score")
+    variances = under_treatment(sample, pairs, "error_variance")
     variance = np.where((sd == "baseline") | (variances[0] == variances[1]), variances[1], np.nan)
     return pairs.answer(Estimate((treated - untreated) / np.sqrt(variance)), "")
 
 
 def all_pairs(sample: Sample, pairs: Pairs, index: str) -> Answer:
     """Known for normal outcomes only."""
-    treated, untreated = _under_treatment(sample, pairs, "score")
-    spread = np.sqrt(sum(_under_treatment(sample, pairs, "error_variance")))
+    treated, untreated = under_treatment(sample, pairs, "score")
+    spread = np.sqrt(sum(under_treatment(sample, pairs, "error_variance")))
     signs = pairs.data.measurement.improvement[pairs.series, None]
     nap = special.ndtr(signs * (treated - untreated) / spread)
     return pairs.answer(Estimate(nap if index == "nap" else 2 * nap - 1), "", improvement=1)
@@ -59,7 +59,7 @@ def all_pairs(sample: Sample, pairs: Pairs, index: str) -> Answer:
 def log_ratio(
     sample: Sample, pairs: Pairs, quantity: str, link: str, absent: bool, times: Declared | None
 ) -> Answer:
-    values = np.array(_under_treatment(sample, pairs, quantity, times))
+    values = np.array(under_treatment(sample, pairs, quantity, times))
     is_score = quantity == "score" or not sample.data.study.has_streams
     if is_score:
         values /= np.nan_to_num(scales.ceiling(pairs.data), nan=1)[pairs.series, None]
@@ -93,7 +93,7 @@ def average(block: str, truths: tuple[Answer | Each | None, ...]) -> Answer:
 
 
 @np.errstate(all="ignore")
-def _under_treatment(
+def under_treatment(
     sample: Sample, pairs: Pairs, quantity: str, times: Declared | None = None
 ) -> tuple[Floats, Floats]:
     """Means over each comparison's treated sessions, or over those at the follow-up time."""

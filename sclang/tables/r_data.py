@@ -3,7 +3,6 @@
 import bz2
 import gzip
 import lzma
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -31,12 +30,14 @@ def open_r_data(path: Path) -> Book:
     with path.open("rb") as file:
         opener = _OPENERS.get(file.read(2), open)
     try:
-        with opener(path, "rb") as file, warnings.catch_warnings(action="ignore"):
+        with opener(path, "rb") as file:
             content = file.read(MOST_BYTES + 1)
             require_unpacked(str(path), len(content), MOST_BYTES)
             if content[:2] in _OPENERS:
                 raise ValueError("packed twice")
-            frames = dict(_data_frames(parse_data(content).object, ""))
+            # The parser warns unless it is told which kind this is; a workspace starts with RD.
+            kind = ".rda" if content.startswith(b"RD") else ".rds"
+            frames = dict(_data_frames(parse_data(content, extension=kind).object, ""))
     except SpecError:
         raise
     except Exception:  # The parser has no one class for a broken file.

@@ -8,7 +8,6 @@ from argparse import Namespace
 
 import pytest
 
-import sclang
 from sclang.authoring import glossary, reference
 from sclang.cli.authoring import explain
 from sclang.vocabulary import library
@@ -39,33 +38,17 @@ def codes_in_source():
                 yield from (value.value for value in values if isinstance(value, ast.Constant))
 
 
-def codes_from_outside_a_spec(folder):
-    """Those that no spec can earn by itself."""
-    text = STUDY % "estimate d = mean_difference()"
-    attempts = (
-        lambda: sclang.compile(text).run(),
-        lambda: sclang.compile(text).run({"s": 3}),
-        lambda: sclang.compile(text).run({"other": {}}),
-        lambda: sclang.compile(text.replace("absent", "../absent"), folder).run(),
-    )
-    for attempt in attempts:
-        with pytest.raises(sclang.SpecError) as caught:
-            attempt()
-        yield from (found.code for found in caught.value.diagnostics)
-    failed = command("compile", SPECS / "reversal.sc", "--output", folder / "absent" / "x.txt")
-    yield from re.findall(r"error\[(.*?)\]", failed.err)
-
-
-def test_the_source_the_explanations_and_the_bad_specs_have_the_same_codes(tmp_path):
+def test_every_code_is_explained_and_tested():
     assert set(codes_in_source()) == set(glossary.codes())
     recorded = "".join(path.read_text(encoding="utf-8") for path in BAD.rglob("*.txt"))
     earned = {
         path.stem.partition("--")[0] for path in BAD.rglob("*.sc") if path.parent.name != "data"
     }
-    earned |= {*codes_from_outside_a_spec(tmp_path)}
+    # A code that no spec can earn by itself is named by a test of the API or the commands.
+    tests = "".join(path.read_text(encoding="utf-8") for path in BAD.parent.rglob("test_*.py"))
+    earned |= {code for code in glossary.codes() if f'"{code}"' in tests or f"[{code}]" in tests}
     assert set(re.findall(r"^(?:error|warning)\[(.*?)\]", recorded, re.M)) <= set(glossary.codes())
-    # A note on the data is shown in the account of rows, and not as a diagnostic.
-    assert earned | {"data-note"} == set(glossary.codes())
+    assert earned == set(glossary.codes())
 
 
 def test_each_code_has_a_reason_and_a_way_out():

@@ -305,7 +305,7 @@ def test_the_tour_shows_lords_paradox():
 
 
 def test_explain_gives_the_claims_of_each_design():
-    assert "a point given parallel_trends" in command("explain", "average_effect").out
+    assert "a point given `parallel_trends`" in command("explain", "average_effect").out
 
 
 def test_a_single_case_run_loads_no_group_numerics():

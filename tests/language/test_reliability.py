@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 import sclang
 from sclang.estimators.reliability import equations
-from sclang.ir.spelling import spell_program
 from tests.language.classrooms import STEADY, bounds, study, variances
 from tests.running import ROOT, SPECS, refusal, run
 
@@ -264,7 +263,7 @@ def test_an_example_runs_cleanly_and_so_does_its_checked_form(name):
     program = sclang.load(SPECS / f"{name}.sc")
     results = program.run()
     assert not results.diagnostics
-    assert run(spell_program(program.ir)).rows == results.rows
+    assert run(program.to_spec()).rows == results.rows
     assert type(program.ir).model_validate_json(program.ir.model_dump_json()) == program.ir
 
 
