@@ -15,6 +15,8 @@ import io
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -64,7 +66,7 @@ def run_example(kind, text, names):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if any(kind.startswith(TESTED) for kind, _ in examples(page))],
+    [page for page in PAGES if any(kind.partition(" ")[0] in TESTED for kind, _ in examples(page))],
     ids=name_of,
 )
 def test_examples_do_what_the_page_says(page, tmp_path, monkeypatch):
@@ -83,3 +85,18 @@ def test_links_lead_to_files(page):
     prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
     targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_an_estimand_is_added_as_the_architecture_page_says(tmp_path):
+    shutil.copytree(ROOT / "sclang", tmp_path / "sclang")
+    (tmp_path / "stdlib").symlink_to(tmp_path / "sclang" / "stdlib")
+    for kind, text in examples(ROOT / "docs" / "architecture.md"):
+        if path := kind.partition(" ")[2]:
+            (tmp_path / path).write_text(text, encoding="utf-8")
+    words = [sys.executable, "-m", "sclang", "run", "spread.sc", "--format", "markdown"]
+    assert "The range changed by 4" in subprocess.check_output(words, cwd=tmp_path, text=True)
+
+
+def test_the_readme_shows_the_demo():
+    demo = (SPECS / "multiple_baseline.sc").read_text(encoding="utf-8")
+    assert ("sc", demo) in examples(ROOT / "README.md")

@@ -133,3 +133,15 @@ def test_files_in_format_1_still_open(monkeypatch):
             [row.estimate for row in saved[name].select()], rel=1e-5
         )
     assert len(sclang.load(STORED / "every_node.json").ir.studies) == 7
+
+
+@pytest.mark.parametrize(
+    ("content", "code"),
+    [("{", "bad-json"), ('{"format": 2}', "newer-format"), (None, "unreadable-json")],
+)
+def test_each_way_of_not_opening_has_its_code(tmp_path, content, code):
+    if content:
+        (tmp_path / "a.json").write_text(content)
+    with pytest.raises(sclang.SpecError) as caught:
+        sclang.load_results(tmp_path / "a.json")
+    assert [found.code for found in caught.value.diagnostics] == [code]
