@@ -1,4 +1,5 @@
-# What observers would record of behaviour that we describe. Every figure is simulated or exact.
+# What observers would record of behaviour that we describe.
+# Every figure is simulated or exact.
 
 # Pustejovsky (2013), section 7.2.2: the behaviour fills more of the time under treatment, and
 # yet its partial-interval scores fall.

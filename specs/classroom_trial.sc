@@ -1,5 +1,5 @@
-# How to spend a budget on a trial whose outcome is observed classroom quality. The variances are
-# those of Table 5 in Raudenbush et al. (2011); the costs are invented.
+# Planning a trial of classroom quality, on a budget.
+# The variances are those of Table 5 in Raudenbush et al. (2011); the costs are invented.
 
 study measuring {
   design generalizability(object = class, facets = [rater, day, segment within class:day])

@@ -1,5 +1,6 @@
-# The multiple-baseline half of Table 3.2 in Pustejovsky (2013), by simulation. Each of its figures
-# is a mean squared error, averaged over nine autocorrelations and five shares of variance.
+# Three estimators of g, compared by simulation.
+# This is the multiple-baseline half of Table 3.2 in Pustejovsky (2013). Each of its figures is a
+# mean squared error, averaged over nine autocorrelations and five shares of variance.
 study table {
   design multiple_baseline
   schedule { cases = 3; sessions = 8 }

@@ -1,5 +1,6 @@
-# Lord's paradox: weaker readers enrolled in a programme, and the adjustments disagree on whether it
-# helped. The data are simulated, with a true effect of 3 points and a reliability of 0.6.
+# Groups that nobody randomised, and Lord's paradox.
+# Weaker readers enrolled in a programme, and the adjustments disagree on whether it helped.
+# The data are simulated, with a true effect of 3 points and a reliability of 0.6.
 study programme {
   design observational
   data "lords_paradox_simulated.csv" { group = programme; pretest = autumn; outcome = spring }

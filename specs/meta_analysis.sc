@@ -1,5 +1,5 @@
-# Seven studies, recorded by five procedures, and one pooled answer: how much less of the time
-# does problem behaviour fill under treatment? The data are simulated.
+# Pooling seven studies that were recorded by five procedures.
+# How much less of the time does problem behaviour fill under treatment? The data are simulated.
 
 study disruption {
   design reversal

@@ -1,4 +1,4 @@
-# Words read correctly per minute by six pupils. The data are simulated.
+# Words read per minute by six pupils, in a simulated multiple baseline.
 study reading {
   design multiple_baseline
   data "reading_simulated.csv" { case = case; time = time; phase = phase; outcome = outcome }

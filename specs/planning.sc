@@ -1,4 +1,5 @@
-# Planning a multiple baseline across pupils. There are no data yet: every figure is simulated.
+# Planning a multiple baseline across pupils.
+# There are no data yet: every figure is simulated.
 study plan {
   design multiple_baseline
   schedule { cases = 4; sessions = 16 }

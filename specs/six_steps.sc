@@ -1,4 +1,5 @@
-# From classroom ratings to the power of a trial, in the six steps of Raudenbush et al. (2011).
+# From classroom ratings to the power of a trial.
+# These are the six steps of Raudenbush et al. (2011).
 # The data are simulated: 80 classes, each seen on 4 days by 2 of 12 raters, for 4 segments a day.
 
 study quality {

@@ -1,5 +1,5 @@
-# One pool of randomised trials and a single-case study, all on the scale of Hedges' g. The data are
-# simulated.
+# Pooling randomised trials with a single-case study.
+# All are on the scale of Hedges' g. The data are simulated.
 use "multiple_baseline.sc"  # the single-case study `reading`
 
 study tutoring {

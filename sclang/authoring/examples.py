@@ -10,13 +10,9 @@ FOLDER = Path(str(files("sclang") / "specs"))
 
 
 def examples() -> dict[str, str]:
-    """Each example's name, and the first sentence of its opening comment."""
+    """Each example's name, and its first line, which says in brief what it is."""
     return {
-        path.stem: path.read_text(encoding="utf-8")
-        .partition("\n")[0]
-        .lstrip("# ")
-        .partition(". ")[0]
-        .rstrip(".")
+        path.stem: path.read_text(encoding="utf-8").partition("\n")[0].strip("# .")
         for path in sorted(FOLDER.glob("*.sc"))
     }
 

@@ -1,13 +1,14 @@
 """The likely roles and design of a table, from its headings and its shape."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sclang import ir
 from sclang.diagnostics import SpecError
+from sclang.ir.layouts import SHEET
 from sclang.tables.dates import holds_dates
 from sclang.tables.labels import Labels, read_labels
 from sclang.tables.numbers import read_numbers
@@ -28,24 +29,28 @@ SERIES_ROLES = ("study", "measure", "cluster", "case")
 FEWEST_SESSIONS = 5
 MOST_CONDITIONS = 20
 LONGEST_TURN = 2
+LARGEST_PROPORTION = 1.1  # Scores that were read off a graph overshoot.
 
 
 class Survey:
-    """`roles` has only those for which some column is a likely candidate."""
+    """`roles` has those that are `known`, and those for which some column is a likely candidate."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(
+        self, table: Table, known: Mapping[str, str] | None = None, hidden: Collection[str] = ()
+    ) -> None:
         self.table = table
-        self.columns = [name for name in table.header if name and table.header.count(name) == 1]
+        self.columns = [
+            name
+            for name in table.header
+            if name and table.header.count(name) == 1 and name not in hidden
+        ]
         self.numeric = [name for name in self.columns if self._numbers(name) is not None]
-        self.roles: dict[str, str] = {}
+        self.roles = dict(known or {})
         for role in ("study", "time", "phase", "case", "outcome"):
             self._guess(role)
         self.is_single_case = self._has_sessions()
         if not self.is_single_case:
-            self.roles = {
-                role: self.roles[role] for role in self.roles.keys() & {"phase", "outcome"}
-            }
-            self._guess("pretest")
+            self._take_as_groups()
         for role in ("measure", "cluster"):
             if self.is_single_case and self._repeats_sessions():
                 self._guess(role)
@@ -84,13 +89,39 @@ class Survey:
         analyses, series = self._series(("study", "measure")), self._series()
         return int(np.bincount(analyses[np.unique(series, return_index=True)[1]]).min())
 
-    def _guess(self, role: str) -> None:
+    def may_be_proportions(self) -> bool:
+        outcomes = self._numbers(self.roles["outcome"]) if "outcome" in self.roles else None
+        return outcomes is None or not (outcomes > LARGEST_PROPORTION).any()
+
+    def guess_cluster(self) -> None:
+        """A class or school is a cluster only if the groups were made of whole ones."""
+        if "phase" in self.roles:
+            self._guess("cluster", self._divides_groups)
+
+    def _take_as_groups(self) -> None:
+        self.roles = {
+            role: column
+            for role, column in self.roles.items()
+            if role in ("phase", "outcome") or column == SHEET
+        }
+        self._guess("pretest")
+
+    def _divides_groups(self, column: str) -> bool:
+        """Whether each label has several rows, all in one group, and a group has several labels."""
+        groups, labels = self._series(("study", "phase")), self.labels(column).codes
+        clusters = len(set(zip(self._series(("study",)), labels, strict=True)))
+        is_nested = len(set(zip(groups, labels, strict=True))) == clusters
+        return is_nested and len(set(groups)) < clusters < len(self.table)
+
+    def _guess(self, role: str, fits: Callable[[str], bool] = lambda _: True) -> None:
+        if role in self.roles:
+            return
         hints = HINTS[role].split()
         ranked = []
         for position, name in enumerate(self.candidates(role)):
             words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
             ranks = [hints.index(word) for word in words if word in hints]
-            if ranks and "length" not in words:
+            if ranks and "length" not in words and fits(name):
                 ranked.append((min(ranks), len(words), position, name))
         if ranked:
             self.roles[role] = min(ranked)[-1]
