@@ -1,6 +1,7 @@
 """Mistakes in data. Each names the file, and the rows and column where it can."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from sclang.diagnostics.diagnostic import NOWHERE, Diagnostic, Place, Span, error, warning
 from sclang.diagnostics.phrases import (
@@ -294,6 +295,11 @@ def impossible_cells(span: Span, place: Place, what: str, value: float, wanted: 
         "correct those cells",
         place,
     )
+
+
+def naming(unit: object, faults: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
+    """The faults of one of a file's several studies or measures."""
+    return tuple(replace(found, message=f"in {unit}, {found.message}") for found in faults)
 
 
 def data_note(span: Span, note: str) -> Diagnostic:

@@ -54,8 +54,9 @@ class Diagnostic:
     data: Place | None = None
 
     def at(self, span: Span) -> "Diagnostic":
-        """This diagnostic, pointed at `span` unless it has a place already."""
-        return self if self.line else replace(self, **vars(span))
+        """This diagnostic, pointed at `span` unless its own place is at least as exact."""
+        is_placed = self.line or (self.file and not span.line)
+        return self if is_placed else replace(self, **vars(span))
 
     def quoting(self, sources: Mapping[str, str]) -> "Diagnostic":
         if self.line is None or self.file is None or self.file not in sources:

@@ -5,6 +5,7 @@ import unicodedata
 from sclang.diagnostics.diagnostic import Diagnostic, Span, error
 
 _STRAIGHT_QUOTES = 'put text between straight double quotes, as in "baseline"'
+_PLAIN_TEXT = "save it as plain text, not as a Word or rich text document, and end its name in .sc"
 _REMEDIES = {
     **dict.fromkeys("'\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb", _STRAIGHT_QUOTES),
     **dict.fromkeys("\u2212\u2013\u2014", "type the ordinary minus sign, `-`"),
@@ -43,11 +44,27 @@ def unexpected(span: Span, found: str, wanted: str, remedy: str) -> Diagnostic:
 
 
 def unreadable_spec(span: Span, path: str, reason: str) -> Diagnostic:
+    remedy = "check the name and the folder; a path in `use` starts from the spec that holds it"
+    if "not a text file" in reason:
+        remedy = _PLAIN_TEXT
+    return error("unreadable-spec", span, f"cannot read the spec {path}: {reason}", remedy)
+
+
+def document_for_spec(span: Span, path: str) -> Diagnostic:
     return error(
         "unreadable-spec",
         span,
-        f"cannot read the spec {path}: {reason}",
-        "check the name and the folder; a path in `use` starts from the spec that holds it",
+        f"{path} is a word processor's document, and a spec must be plain text",
+        _PLAIN_TEXT,
+    )
+
+
+def data_for_spec(span: Span, path: str) -> Diagnostic:
+    return error(
+        "unreadable-spec",
+        span,
+        f"{path} is a data file, where a spec is wanted",
+        f'draft a spec for it with `sclang init "{path}"`, and use the .sc file that this writes',
     )
 
 

@@ -85,7 +85,7 @@ def _kind(rows: list[Row]) -> tuple[object, bool, str]:
 def _section(results: list[list[Row]], details: bool) -> Section:
     every = [row for rows in results for row in rows]
     headline = [row for row in every if row.primary]
-    remarks, title, first = Remarks(headline), _name(every[0].quantity), _labels(every[0])
+    remarks, title, first = Remarks(headline, details), _name(every[0].quantity), _labels(every[0])
     about = ", ".join(
         f"{name} {label}" for name, label in zip(LABELS, first, strict=False) if label
     )
@@ -133,7 +133,8 @@ def _long(rows: list[Row], remarks: Remarks) -> list[Column]:
         row.bound_lower is not None for row in rows
     )
     counts = all(row.primary and isinstance(row.estimate, int) for row in rows)
-    heading = _name(rows[0].quantity) if counts else "bounds" if bounded else "estimate"
+    is_named = counts or all(row.primary and row.quantity == "power" for row in rows)
+    heading = _name(rows[0].quantity) if is_named else "bounds" if bounded else "estimate"
     columns.append(Column(heading, "figures", list(map(cells.estimate, rows))))
     columns += [Column(heading, "figures", list(map(cell, rows))) for heading, cell in _FIGURES]
     columns.append(Column("see", "marks", _texts(map(remarks.marks, rows))))

@@ -1,0 +1,4 @@
+study trial {
+  design randomized
+  estimate g = standardized_difference()
+}
