@@ -14,7 +14,7 @@ from sclang.checker.sources import read_spec
 from sclang.diagnostics import Diagnostic, Log, Span, SpecError
 from sclang.files import plain_lines
 from sclang.identification.simulating import simulated_source
-from sclang.ir.spelling import as_requested
+from sclang.ir.spelling import as_requested, durations
 from sclang.lowering.lower import lower
 from sclang.lowering.plan import Plan
 from sclang.results import Results
@@ -120,8 +120,10 @@ class Program:
 
     @cached_property
     def _calls(self) -> dict[str, str]:
+        sweeps = any(request.over for study in self.ir.studies for request in study.requests)
+        seconds = durations(self.ir) if sweeps else ()
         return {
-            f"{study.name}.{request.name}": as_requested(request)
+            f"{study.name}.{request.name}": as_requested(request, seconds)
             for study in self.ir.studies
             for request in study.requests
         }

@@ -11,6 +11,9 @@ from sclang.files import read_text
 from sclang.syntax import tree
 from sclang.syntax.parser import MOST_CHARACTERS, parse
 
+_DOCUMENTS = (".doc", ".docx", ".odt", ".pages", ".rtf")
+_DATA = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".sav", ".dta", ".rds", ".rdata", ".rda")
+
 
 class SpecFile(NamedTuple):
     """`folder` leads from the main spec's folder to this file's."""
@@ -21,11 +24,18 @@ class SpecFile(NamedTuple):
 
 
 def read_spec(path: Path, span: Span) -> str:
+    if path.suffix.lower() in _DOCUMENTS:
+        raise SpecError(syntax.document_for_spec(span, str(path)))
+    if path.suffix.lower() in _DATA:
+        raise SpecError(syntax.data_for_spec(span, str(path)))
     try:
-        return read_text(path, 4 * MOST_CHARACTERS)
+        text = read_text(path, 4 * MOST_CHARACTERS)
     except OSError as problem:
         reason = problem.strerror or str(problem)
         raise SpecError(syntax.unreadable_spec(span, str(path), reason)) from None
+    if text.startswith("{\\rtf"):
+        raise SpecError(syntax.document_for_spec(span, str(path)))
+    return text
 
 
 class SpecFiles:

@@ -38,10 +38,11 @@ def _copy(name: str | None, folder: Path) -> int:
     known = examples()
     if name not in known:
         width = max(map(len, known))
-        print("Give a data file, or --example and one of these:\n", file=sys.stderr)
+        stream = sys.stderr if name else sys.stdout
+        print("Give a data file, or --example and one of these:\n", file=stream)
         for example, purpose in known.items():
-            print(f"  {example:{width}}  {purpose}", file=sys.stderr)
-        return 2
+            print(f"  {example:{width}}  {purpose}", file=stream)
+        return 2 if name else 0
     files = {folder / path: content for path, content in example_files(name).items()}
     # Examples share data files, so a copy may be there already.
     new = {p: own for p, own in files.items() if not (p.is_file() and p.read_bytes() == own)}

@@ -8,10 +8,8 @@ from typing import Any, NamedTuple
 from sclang import ir
 from sclang.diagnostics import SpecError, claims
 from sclang.identification.rules import Evaluation
-from sclang.ir.spelling import spell, spell_claim
+from sclang.ir.spelling import spell
 from sclang.syntax import tree
-from sclang.vocabulary import library
-from sclang.vocabulary.types import NUMERIC
 
 
 class Need(NamedTuple):
@@ -24,11 +22,7 @@ class Need(NamedTuple):
 
 
 def describe(claim: ir.Claim) -> str:
-    if not isinstance(claim.limit, float):
-        return spell(claim)
-    return spell_claim(
-        claim, f"{claim.limit:g} s" if _is_duration(claim) else f"{100 * claim.limit:g}%"
-    )
+    return spell(claim)
 
 
 def require_consistent(found: Sequence[ir.Claim]) -> None:
@@ -111,8 +105,3 @@ def _short_periods(name: str, period: str, length: object, given: Sequence[ir.Cl
 def _limit(claim: ir.Claim) -> float:
     assert isinstance(claim.limit, float)
     return claim.limit
-
-
-def _is_duration(claim: ir.Claim) -> bool:
-    (type_name,) = library.word("claim", claim.subject.name).words("limit")
-    return NUMERIC[type_name].is_duration

@@ -159,7 +159,14 @@ def _require_study(word: library.Word, asker: Asker) -> None:
     if study.design.name not in designs:
         raise SpecError(models.wrong_design(asker.span, word.name, study.design.name, designs))
     if study.data is None and study.schedule is None and not word.every("without_data"):
-        example = 'data "file.csv" { case = ...; time = ...; phase = ...; outcome = ... }'
+        design = library.word("design", study.design.name)
+        lines = (
+            design._replace(properties=(line,)).words("roles") for line in design.every("roles")
+        )
+        needed = ["case"] * ("case" in design.words("optional"))
+        needed += next((line for line in lines if "outcome" in line), [])
+        roles = "; ".join(f"{role} = ..." for role in needed)
+        example = f'data "file.csv" {{ {roles} }}'
         raise SpecError(names.missing_statement(asker.span, needer, "data", example))
 
 

@@ -1,10 +1,10 @@
 """Checked values, spelt briefly for messages and labels. `interchange` writes true source."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from sclang.ir import values as ir
-from sclang.ir.program import Request
+from sclang.ir.program import Program, Request
 
 
 def spell(value: object) -> str:
@@ -50,8 +50,14 @@ def _spell_compound(value: ir.Node) -> str:
         case ir.Assumption():
             return " and ".join(map(spell, value.claims))
         case ir.Claim():
-            return spell_claim(value, spell(value.limit))
+            return spell_claim(value, _spell_limit(value))
     return "?"
+
+
+def _spell_limit(claim: ir.Claim) -> str:
+    if not isinstance(claim.limit, float):
+        return spell(claim.limit)
+    return f"{100 * claim.limit:g}%" if claim.subject.name == "P" else f"{claim.limit:g} s"
 
 
 def spell_claim(claim: ir.Claim, limit: str) -> str:
@@ -64,9 +70,17 @@ def spell_claim(claim: ir.Claim, limit: str) -> str:
     return subject if claim.relation == "holds" else f"{subject} {claim.relation} {limit}"
 
 
-def as_requested(request: Request) -> str:
+def durations(program: Program) -> frozenset[str]:
+    """The names that a sweep would give in seconds."""
+    constants = [node for node in ir.walk(program) if isinstance(node, ir.Constant)]
+    plain = {own.name for own in constants if own.time_power != 1}
+    return frozenset({"active", "rest", "session", *(own.name for own in constants)} - plain)
+
+
+def as_requested(request: Request, seconds: Collection[str] = ()) -> str:
     """A result's statement after its name, with only the names of what it sweeps."""
-    given, over = ", ".join(map(spell, request.given)), ", ".join(a.name for a in request.over)
+    given = ", ".join(map(spell, request.given))
+    over = ", ".join(a.name + " (in seconds)" * (a.name in seconds) for a in request.over)
     return as_written(request.target) + (given and f" given {given}") + (over and f" over {over}")
 
 

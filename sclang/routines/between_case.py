@@ -114,7 +114,7 @@ def by_likelihood(
                 return
 
     method = f"REML, {information} information" + ", twice adjusted" * (correction == "twice")
-    return _answer(
+    (findings,) = _answer(
         wanted,
         ratio,
         method,
@@ -122,6 +122,7 @@ def by_likelihood(
         doubts,
         lambda: fit_figures(cases, fit, components(), *wanted.occasions, information, confidence),
     )
+    return [replace(findings, is_fragile=lambda: cautions.is_fragile(cases, components()))]
 
 
 def by_moments(cases: Cases, times: Declared, interval: Interval, confidence: float) -> Answer:

@@ -57,6 +57,13 @@ def about_autocorrelation(cases: Cases, autocorrelation: Estimate | None) -> Ite
         )
 
 
+def is_fragile(cases: Cases, components: VarianceComponents) -> bool:
+    found = components.autocorrelation
+    if found is None or found.value is None:
+        return False
+    return bool(abs(found.value[0]) ** usual_gap(cases.panel) >= NEAR_UNIT_ROOT)
+
+
 def about_varying_trends(cases: Cases) -> Iterator[str]:
     few = cases.panel.units("case")[-1] + 1 < CASES_FOR_TRENDS
     if few and any(term.trend for term in cases.model.varying):

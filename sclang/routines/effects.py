@@ -66,6 +66,16 @@ class Collected:
             counts, total = counts + found, total + count
         return counts, total
 
+    def fragile(self, kept: Mask) -> list[str]:
+        """The units whose effects hinge on how their errors are modelled."""
+        found = []
+        for part, _ in self._contributing(kept):
+            if isinstance(part, Average):
+                found += part.collected.fragile(part.kept)
+            elif part.is_fragile():
+                found += map(str, part.units)
+        return sorted(found)
+
     def assumptions(self, kept: Mask) -> tuple[str, ...]:
         claims = (claim for part, _ in self._contributing(kept) for claim in part.assumptions)
         return tuple(dict.fromkeys(claims))

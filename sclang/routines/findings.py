@@ -73,6 +73,7 @@ class Findings:
     assumptions: tuple[str, ...] = ()
     follow_up: Floats | None = None
     boundary: Mask | None = None
+    is_fragile: Callable[[], bool] = bool
     quantity: str | None = None
     origin: Callable[[], Origin] | None = None
     refusal: Refusal | None = None

@@ -60,6 +60,11 @@ def about_effects(
         yield INFLATED
     if not robust and _share_cases(collected, kept):
         yield SHARED_CASES
+    if fragile := collected.fragile(kept):
+        yield (
+            f"The fit is fragile, with an autocorrelation near 1 or -1, in {listing(fragile)}. "
+            "`leave_one_out = true` shows how much the pooled effect depends on each study."
+        )
     for note, concerned in sorted(cautions.items()):
         which = "every effect" if concerned == count else f"{concerned:,} of the {count:,} effects"
         yield f"For {which} pooled: {note}"

@@ -9,6 +9,7 @@ from typing import Any
 from sclang import ir
 from sclang.diagnostics import SpecError
 from sclang.figures.exhibits import Exhibit
+from sclang.ir.spelling import durations
 from sclang.lowering.plan import Earlier, Output, Plan
 from sclang.routines.effects import Average
 from sclang.routines.exhibits import forests
@@ -22,7 +23,6 @@ from sclang.tables.observations import Observations
 from sclang.tables.units import Unit
 
 LONGEST_WORD = 32
-_DURATIONS = ("mean_duration", "mean_interim", "active", "rest", "session")
 
 
 class Exhibitor:
@@ -51,7 +51,7 @@ class Exhibitor:
     def _sketches(self, output: Output, rows: list[Row]) -> Iterator[Sketch]:
         headlines, null = [row for row in rows if row.primary], output.type.null
         if len({tuple(row.at.items()) for row in headlines}) > 1:
-            yield from Sweep(rows, output.type, self._durations(output)).sketches()
+            yield from Sweep(rows, output.type, durations(self._program)).sketches()
             return
         try:
             answer = gather(self._value(output.step))
@@ -108,17 +108,6 @@ class Exhibitor:
                 data = None
             self._graphs[reading] = graphs_of(data) if isinstance(data, Observations) else {}
         return self._graphs[reading]
-
-    def _durations(self, output: Output) -> frozenset[str]:
-        """Swept constants that serve as durations, and so are in seconds."""
-        uses: list[object] = []
-        for node in ir.walk(self._program):
-            if isinstance(node, ir.Claim) and node.subject.name in _DURATIONS:
-                uses.append(node.limit)
-            elif isinstance(node, ir.Binding) and node.name in _DURATIONS[2:]:
-                uses.append(node.value)
-        names = {use.name for use in uses if isinstance(use, ir.Constant)}
-        return frozenset(names.intersection(output.at))
 
     def _named(
         self, study: str, result: str | None, sketches: Iterator[Sketch]

@@ -32,7 +32,7 @@ def faults(whole: "GroupData") -> dict[Unit, tuple[Diagnostic, ...]]:
     found = {unit: tuple(check(own)) for unit, own in whole.splits().items()}
     if all(found.values()):
         raise SpecError(*next(iter(found.values())))
-    return {unit: own for unit, own in found.items() if own}
+    return {unit: data.naming(unit, own) for unit, own in found.items() if own}
 
 
 def _summaries(split: "GroupData") -> Iterator[Diagnostic]:

@@ -128,7 +128,10 @@ def check_scale(
         largest = np.fmax.reduce(values, initial=0)
         excess = np.fmax(low - values, values - high)
         if (wrong := excess > GRAPH_ERROR * np.where(np.isfinite(high), high - low, largest)).any():
-            remedy = "correct those rows, or if the value marks a missing one, list it in `missing`"
+            remedy = (
+                "correct those rows, or if the value marks a missing one, list it in `missing`; "
+                "a case in other units needs its own `recording by`, or leaving out with `where`"
+            )
             if call.get("scale") == "proportion" and largest > 1:
                 remedy = (
                     "if these are percentages, declare `scale = percent`; otherwise correct them"

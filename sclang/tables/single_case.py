@@ -50,6 +50,7 @@ def bind(table: Table, study: ir.Study) -> Observations:
         faults, sound = _faults_by_split(table, phases, study)
         if not faults:
             raise
+        faults = {unit: data.naming(unit, own) for unit, own in faults.items()}
         if not sound.any():
             raise SpecError(*chain.from_iterable(faults.values())) from None
         table = table.set_aside(~sound, "unusable", f"faults in {listing(faults)}")
