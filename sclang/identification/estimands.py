@@ -31,14 +31,18 @@ class ResultType(NamedTuple):
 
 
 class Identified(NamedTuple):
-    """`quantity` names the headline rows, and `truth` gives the true value in simulated data.
+    """A settled `call` of a settled `study`, with what the rules make of it.
 
+    `quantity` names the headline rows, and `truth` gives the true value in simulated data.
     `sources` are the studies whose data it needs, and `simulated` those that it simulates. The
     last two fields show what took effect.
     """
 
     label: str
-    estimand: str
+    call: ir.Call
+    arguments: dict[str, Any]
+    study: ir.Study
+    given: Sequence[ir.Claim]
     quantity: str
     type: ResultType
     invocation: Invocation
@@ -51,6 +55,17 @@ class Identified(NamedTuple):
     @property
     def has_data(self) -> bool:
         return all(source.study.data for source in self.sources)
+
+    @property
+    def inputs(self) -> list["Identified"]:
+        """The results that this one builds on."""
+        return list(_inputs(self.arguments.values()))
+
+    def by_recording(self) -> list["Identified"]:
+        """The same result for each recording procedure, where the study mixes them."""
+        studies = (self.study.model_copy(update={"recording": r}) for r in _mixed(self.study))
+        parts = [identify(self.label, self.call, self.arguments, s, self.given) for s in studies]
+        return parts or [self]
 
 
 class _Applied(NamedTuple):
@@ -108,13 +123,18 @@ def identify(
     read = frozenset(name for evaluation in evaluations for name in evaluation.read)
     if "call" in read:
         read |= set(arguments)
-    sources = {source.study.name: source for source in _inputs(arguments.values())}
+    sources = {
+        source.study.name: source for own in _inputs(arguments.values()) for source in own.sources
+    }
     if read & {"data", "studies", "blueprint"}:
         sources[study.name] = Source(study, first.last("fitted"))
     simulates = bool(word.every("simulates"))
     return Identified(
         label=label,
-        estimand=call.name,
+        call=call,
+        arguments=arguments,
+        study=study,
+        given=given,
         quantity=first.last("quantity", call.name),
         type=type_,
         invocation=_joined([part.answer for part in parts]),
@@ -130,10 +150,10 @@ def _joined(answers: list[Invocation]) -> Invocation:
     return answers[0] if len(answers) == 1 else Invocation("answers.joined", (tuple(answers),))
 
 
-def _inputs(arguments: Iterable[object]) -> Iterator[Source]:
+def _inputs(arguments: Iterable[object]) -> Iterator[Identified]:
     for argument in arguments:
         if isinstance(argument, Identified):
-            yield from argument.sources
+            yield argument
         elif isinstance(argument, tuple):
             yield from _inputs(argument)
 
@@ -180,12 +200,18 @@ def _strata(word: library.Word, study: ir.Study) -> Iterator[dict[str, Any]]:
         "A": ir.lookup(study.times, "A"),
         "B": ir.lookup(study.times, "B"),
     }
-    if isinstance(study.recording, ir.Choice) and word.reads("recording"):
-        for recording in dict.fromkeys(value for _, value in study.recording.cases):
+    if (recordings := _mixed(study)) and word.reads("recording"):
+        for recording in recordings:
             selected = Invocation("data.recorded_by", (data, recording))
             yield facts | {"recording": recording, "data": selected}
     else:
         yield facts
+
+
+def _mixed(study: ir.Study) -> list[ir.Value]:
+    """The recording procedures, if a column chooses among them."""
+    cases = study.recording.cases if isinstance(study.recording, ir.Choice) else ()
+    return list(dict.fromkeys(recording for _, recording in cases))
 
 
 def _require(evaluation: Evaluation, asker: Asker) -> None:

@@ -78,7 +78,7 @@ class Identifier:
         found = [claim for assumption in assumptions for claim in assumption.claims]
         require_consistent(found)
         identified = identify(label, call, arguments, self._settled(study, point), found)
-        self._note_effects(call, found, identified)
+        self._note_effects(identified)
         self._note_statements(study, identified.names_read)
         for source in identified.simulated:
             self._note_statements(source.study, frozenset({"blueprint"}))
@@ -119,11 +119,12 @@ class Identifier:
             require_ordered_times(self._studies[key].times)
         return self._studies[key]
 
-    def _note_effects(self, call: ir.Call, given: list[ir.Claim], identified: Identified) -> None:
+    def _note_effects(self, identified: Identified) -> None:
+        call = identified.call
         for binding in call.arguments:
             warning = values.idle_argument(binding.span, call.name, binding.name)
             self._note(binding.span, None if binding.name in identified.names_read else warning)
-        for claim in given:
+        for claim in identified.given:
             self._note(claim.span, claims.idle_claim(claim.span, describe(claim)))
         for claim in identified.claims_used:
             self._note(claim.span, None)

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from sclang import ir
 from sclang.diagnostics.phrases import code_list, printable
 from sclang.identification.claims import describe
+from sclang.identification.results import Identifier
 from sclang.ir.spelling import as_requested
 from sclang.prose.grounds import Grounds, View, models_of, said
 from sclang.prose.models import model_equation
-from sclang.prose.questions import Questioner
 from sclang.prose.scenes import doc_of
 from sclang.prose.templates import Scene, qualified
 
@@ -17,9 +17,9 @@ WIDTH = 100
 
 
 def explain_program(program: ir.Program) -> str:
-    questioner = Questioner(program)
+    identifier = Identifier(program)
     results = (
-        _result(f"{study.name}.{request.name}", Grounds(questioner, study, request, {}))
+        _result(f"{study.name}.{request.name}", Grounds(identifier, study, request, {}))
         for study in program.studies
         for request in study.requests
     )
@@ -29,10 +29,10 @@ def explain_program(program: ir.Program) -> str:
 def _result(name: str, grounds: Grounds) -> Iterator[str]:
     views = grounds.stages[-1]
     yield _wrapped(f"{name} = {as_requested(grounds.request)}", "", "    ")
-    what = said("estimates", views) or [doc_of(grounds.question)]
+    what = said("estimates", views) or [doc_of(grounds.identified)]
     if grounds.request.over:
         what.append(f"It is repeated {grounds.sweep()}.")
-    if not grounds.question.identified.has_data:
+    if not grounds.identified.has_data:
         what.append("The study has no data, so this only names what to simulate.")
     yield _wrapped(" ".join([f"{grounds.title()}.", *what]), "  ", "  ")
     yield from _section("Equation", said("equation", views))
@@ -47,8 +47,8 @@ def _result(name: str, grounds: Grounds) -> Iterator[str]:
 def _routes(views: Sequence[View]) -> Iterator[str]:
     """Which recording or design, with which claims, gives a point or bounds."""
     routes: dict[str, list[Scene]] = {}
-    for question, scene in views:
-        identified, design = question.identified, question.study.design
+    for identified, scene in views:
+        design = identified.study.design
         rules = (rule for kind in ("point", "bounds") for rule in scene.word.every(kind))
         # Whether variance components give a point or bounds is known only from their values.
         if design is None or scene.word.every("without_data"):

@@ -1,16 +1,17 @@
 """What a result is, what it rests on, and how it is computed: all that needs no figures."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 from sclang import ir
 from sclang.diagnostics.phrases import code_list, listing
 from sclang.identification.claims import describe
-from sclang.identification.results import Point
+from sclang.identification.estimands import Identified
+from sclang.identification.results import Identifier, Point, Setting
 from sclang.identification.settling import settle
 from sclang.ir.spelling import spell
 from sclang.prose.models import model_sentence
-from sclang.prose.questions import Question, Questioner, outline
 from sclang.prose.scenes import Units, doc_of, own_phrase, scene_of
 from sclang.prose.templates import (
     Scene,
@@ -26,13 +27,15 @@ from sclang.prose.wording import wording
 from sclang.rows import Row
 from sclang.vocabulary import library
 
+MOST_POINTS = 200
+
 RowsByResult = Mapping[str, Sequence[Row]]
 
 
 class View(NamedTuple):
     """One recording procedure of one study, at one point of a sweep."""
 
-    question: Question
+    identified: Identified
     scene: Scene
 
 
@@ -40,18 +43,18 @@ class Grounds:
     """`stages` hold the views of each estimand involved, ending with the result's own."""
 
     def __init__(
-        self, questioner: Questioner, study: ir.Study, request: ir.Request, rows: RowsByResult
+        self, identifier: Identifier, study: ir.Study, request: ir.Request, rows: RowsByResult
     ) -> None:
         self.request, self._rows = request, rows
         reference = ir.Reference(study=study.name, name=request.name)
         self._own_rows = _by_point(rows.get(f"{study.name}.{request.name}", ()))
-        asked = [(questioner.ask(reference, point), _where(point)) for point in outline(request)]
-        self.question = asked[0][0]
+        asked = [(identifier.at(reference, point), _where(point)) for point in _outline(request)]
+        self.identified = asked[0][0]
         self.stages = list(self._stages(asked, is_own=True))
 
     def title(self) -> str:
         over = code_list(axis.name for axis in self.request.over)
-        names = dict.fromkeys(own_phrase(view.question, "name") for view in self.stages[-1])
+        names = dict.fromkeys(own_phrase(view.identified, "name") for view in self.stages[-1])
         return capital(listing(names, "or")) + (over and f", by {over}")
 
     def rests_on(self) -> tuple[str, ...]:
@@ -68,36 +71,36 @@ class Grounds:
         return f"for {'every combination of ' * (len(axes) > 1)}{', and '.join(axes)}"
 
     def _stages(
-        self, asked: Sequence[tuple[Question, Where]], is_own: bool = False
+        self, asked: Sequence[tuple[Identified, Where]], is_own: bool = False
     ) -> Iterator[list[View]]:
-        inputs: dict[str, list[tuple[Question, Where]]] = {}
-        for question, where in asked:
-            for own in question.inputs:
+        inputs: dict[str, list[tuple[Identified, Where]]] = {}
+        for identified, where in asked:
+            for own in identified.inputs:
                 inputs.setdefault(own.call.name, []).append((own, {**where, "": own.study.name}))
         for alike in inputs.values():
             yield from self._stages(alike)
         views = []
-        for question, where in asked:
+        for identified, where in asked:
             if is_own:
                 rows: Sequence[Row] = self._own_rows.get(tuple(where.values()), ())
             else:  # An input's own rows say nothing of what a sweep makes of it.
-                rows = () if self.request.over else self._rows.get(question.identified.label, ())
-            views += [View(own, scene_of(own, rows, where)) for own in question.strata()]
+                rows = () if self.request.over else self._rows.get(identified.label, ())
+            views += [View(own, scene_of(own, rows, where)) for own in identified.by_recording()]
         yield views
 
 
 def said(field: str, views: Sequence[View]) -> list[str]:
-    return passage("estimand", views[0].question.call.name, field, [v.scene for v in views])
+    return passage("estimand", views[0].identified.call.name, field, [v.scene for v in views])
 
 
 def of_study(kind: str, field: str, views: Sequence[View]) -> Iterator[str]:
     """What the wording of the studies' designs, recordings or schemes says."""
-    if not wording("estimand", views[0].question.call.name).get("of_study", True):
+    if not wording("estimand", views[0].identified.call.name).get("of_study", True):
         return
     scenes: dict[str, list[Scene]] = {}
-    for question, scene in views:
-        if kind != "scheme" or "assignment" in question.identified.names_read:
-            value = getattr(question.study, "assignment" if kind == "scheme" else kind)
+    for identified, scene in views:
+        if kind != "scheme" or "assignment" in identified.names_read:
+            value = getattr(identified.study, "assignment" if kind == "scheme" else kind)
             calls: list[Any] = (
                 [own for _, own in value.cases] if isinstance(value, ir.Choice) else [value]
             )
@@ -110,7 +113,7 @@ def of_study(kind: str, field: str, views: Sequence[View]) -> Iterator[str]:
 
 
 def models_of(views: Sequence[View]) -> list[ir.Model]:
-    values = (own.value for view in views for own in view.question.call.arguments)
+    values = (own.value for view in views for own in view.identified.call.arguments)
     return list(dict.fromkeys(value for value in values if isinstance(value, ir.Model)))
 
 
@@ -148,9 +151,9 @@ def _methods(views: Sequence[View]) -> Iterator[str]:
     yield from of_study("design", "methods", views)
     yield from of_study("scheme", "rests_on", views)
     yield from _recordings(views)
-    question = views[0].question
-    if not wording("estimand", question.call.name):
-        yield f"We estimated `{question.call.name}`. {doc_of(question)}".strip()
+    identified = views[0].identified
+    if not wording("estimand", identified.call.name):
+        yield f"We estimated `{identified.call.name}`. {doc_of(identified)}".strip()
     yield from said("methods", views)
     yield from map(model_sentence, models_of(views))
     alike: dict[tuple[Scene, ...], list[str]] = {}
@@ -180,8 +183,8 @@ def _anywhere(scene: Scene) -> Scene:
 def _claims(views: Sequence[View]) -> dict[tuple[ir.Claim, ...], list[Scene]]:
     """Each claim as written, with the forms that a sweep gives it, and where it is used."""
     written: dict[object, list[tuple[ir.Claim, Scene]]] = {}
-    for question, scene in views:
-        for claim in question.identified.claims_used:
+    for identified, scene in views:
+        for claim in identified.claims_used:
             place = *vars(claim.span).values(), claim.subject.name, claim.relation
             written.setdefault(place, []).append((claim, scene))
     found: dict[tuple[ir.Claim, ...], list[Scene]] = {}
@@ -189,6 +192,17 @@ def _claims(views: Sequence[View]) -> dict[tuple[ir.Claim, ...], list[Scene]]:
         claims, scenes = zip(*uses, strict=True)
         found.setdefault(tuple(dict.fromkeys(claims)), []).extend(scenes)
     return found
+
+
+def _outline(request: ir.Request) -> Iterator[Point]:
+    """Enough points to describe a sweep: every choice, but only the ends of a run of numbers."""
+    axes = []
+    for axis in request.over:
+        numbers = sorted(value for value in axis.values if isinstance(value, float))
+        ends = numbers[:1] + numbers[1:][-1:]
+        values = ends if len(numbers) == len(axis.values) else axis.values
+        axes.append([Setting(axis, value) for value in values])
+    return islice(product(*axes), MOST_POINTS)
 
 
 def _where(point: Point) -> Where:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from sclang.diagnostics.phrases import counted, listing, quoted
+from sclang.identification.estimands import Identified
 from sclang.prose.figures import Ends, Figures, between, ends, interval, number, percentage, side
-from sclang.prose.questions import Question
 from sclang.prose.scenes import doc_of, own_phrase, scene_of
 from sclang.prose.templates import capital, in_words, passage, phrase
 from sclang.prose.wording import wording
@@ -13,7 +13,7 @@ from sclang.rows import LABELS, Row
 
 # With more findings than this, their range is given in place of each one.
 MOST_LISTED = 4
-Asker = Callable[[Row], Question]
+Asker = Callable[[Row], Identified]
 
 
 class _Finding(NamedTuple):
@@ -39,13 +39,13 @@ class _Finding(NamedTuple):
 
 
 class Meaning:
-    """`ask` gives the question that a row answers, which in a sweep differs between rows."""
+    """`ask` gives the result that a row belongs to, which in a sweep differs between rows."""
 
-    def __init__(self, rows: Sequence[Row], question: Question, ask: Asker) -> None:
-        self._rows, self._question, self._ask = rows, question, ask
-        self._wording = wording("estimand", question.call.name)
+    def __init__(self, rows: Sequence[Row], identified: Identified, ask: Asker) -> None:
+        self._rows, self._identified, self._ask = rows, identified, ask
+        self._wording = wording("estimand", identified.call.name)
         self._by_term = self._wording.get("by_term", False)
-        self._null = question.identified.type.null if self._wording.get("tests", True) else None
+        self._null = identified.type.null if self._wording.get("tests", True) else None
         if not self._wording:  # Nothing says what its figure would be with no effect.
             self._null = None
 
@@ -64,7 +64,7 @@ class Meaning:
             labels = listing((own.label for own in missing), most=4)
             said.append(f"There is no estimate {labels}. {_why(missing)}")
         if not self._wording:
-            said.append(doc_of(self._question))
+            said.append(doc_of(self._identified))
         return " ".join(filter(None, said))
 
     def _findings(self) -> list[_Finding]:
@@ -87,11 +87,11 @@ class Meaning:
         for own in self._rows:
             if not own.primary and own.at == row.at and _place(own) == place:
                 support.setdefault(own.quantity, []).append(own)
-        question = self._ask(row)
-        figures = Figures(finding.rows, support, _confidence(question))
-        scene = scene_of(question, finding.rows, None, figures)
-        lines = passage("estimand", question.call.name, "finding", [scene]) or [
-            f"The estimate of `{question.call.name}` is {figures.value()}{figures.stats()}."
+        identified = self._ask(row)
+        figures = Figures(finding.rows, support, _confidence(identified))
+        scene = scene_of(identified, finding.rows, None, figures)
+        lines = passage("estimand", identified.call.name, "finding", [scene]) or [
+            f"The estimate of `{identified.call.name}` is {figures.value()}{figures.stats()}."
         ]
         end = 1 + next(at for at, line in enumerate(lines) if line.endswith("."))
         return " ".join(lines[:end]), " ".join(lines[end:])
@@ -109,18 +109,18 @@ class Meaning:
             middle = found[0]
         return f"In words, {middle.label}: {' '.join(filter(None, self._sentences(middle)))}"
 
-    def _better(self, question: Question) -> int | None:
+    def _better(self, identified: Identified) -> int | None:
         """The sign that improvement has in the rows, if that is known and the same in all."""
-        directions = question.identified.type.directions
+        directions = identified.type.directions
         if not self._wording.get("contrast") or len(directions) != 1:
             return None
         return {"increase": 1, "decrease": -1}.get(next(iter(directions)) or "")
 
-    def _verdict(self, row: Row, question: Question) -> str:
+    def _verdict(self, row: Row, identified: Identified) -> str:
         limits, around = ends(row), interval(row)
         if self._null is None or limits is None:
             return ""
-        way, better, said = side(limits, self._null), self._better(question), []
+        way, better, said = side(limits, self._null), self._better(identified), []
         if not way and row.estimate is None:
             return "The bounds leave the direction open."
         if way and better:
@@ -135,11 +135,11 @@ class Meaning:
         return capital(", ".join(said) + ".") if said else ""
 
     def _spread(self, found: list[_Finding]) -> str:
-        row, question = found[0].row, self._question
+        row, identified = found[0].row, self._identified
         spell = percentage if row.quantity == "power" else number
-        scene = scene_of(question, [row], None, Figures([row], {}, None))
-        name = phrase("estimand", question.call.name, "measure", scene)
-        name = name or (own_phrase(question, "name") if self._wording else "estimate")
+        scene = scene_of(identified, [row], None, Figures([row], {}, None))
+        name = phrase("estimand", identified.call.name, "measure", scene)
+        name = name or (own_phrase(identified, "name") if self._wording else "estimate")
         least, most = min(found, key=lambda f: f.ends[0]), max(found, key=lambda f: f.ends[1])
         low, high = spell(least.ends[0]), spell(most.ends[1])
         if low == high:
@@ -159,7 +159,7 @@ class Meaning:
         rows, total = [own.row for own in found], len(found)
         # In a sweep over `toward` or `of`, the desired sign differs between rows.
         turns = {"toward", "of"} & rows[0].at.keys()
-        better = None if turns else self._better(self._question)
+        better = None if turns else self._better(self._identified)
         names = {1: f"above {in_words(null)}", -1: f"below {in_words(null)}"}
         if better:
             names = {better: "in the desired direction", -better: "against the desired direction"}
@@ -195,9 +195,9 @@ class Meaning:
         return [f"The conclusion changes at `{axis}` = {listing(places)}."]
 
 
-def _confidence(question: Question) -> float | None:
-    own = question.call.get("confidence")
-    return own or next(filter(None, map(_confidence, question.inputs)), None)
+def _confidence(identified: Identified) -> float | None:
+    own = identified.call.get("confidence")
+    return own or next(filter(None, map(_confidence, identified.inputs)), None)
 
 
 def _place(row: Row) -> object:

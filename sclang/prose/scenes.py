@@ -5,8 +5,8 @@ from typing import Any
 
 from sclang import ir
 from sclang.diagnostics.phrases import listing
+from sclang.identification.estimands import Identified
 from sclang.ir.spelling import spell
-from sclang.prose.questions import Question
 from sclang.prose.templates import Amount, Scene, Settings, Where, in_words, phrase
 from sclang.prose.wording import wording
 from sclang.rows import Row
@@ -31,8 +31,8 @@ class Units:
 class Facts(Units):
     """`rows` are the result's, if it has been run."""
 
-    def __init__(self, question: Question, rows: Sequence[Row]) -> None:
-        self._question, self._rows = question, rows
+    def __init__(self, identified: Identified, rows: Sequence[Row]) -> None:
+        self._identified, self._rows = identified, rows
 
     def column(self, *roles: str) -> str:
         """The columns that play any of these roles, or else the first role's own name."""
@@ -41,14 +41,14 @@ class Facts(Units):
 
     def column_of(self, *roles: str) -> str:
         """The column of the first of these roles that the data have."""
-        return self.column(next(filter(self._question.study.has, roles), roles[0]))
+        return self.column(next(filter(self._identified.study.has, roles), roles[0]))
 
     def bounded(self) -> bool:
-        return self._question.identified.type.is_bounds
+        return self._identified.type.is_bounds
 
     def assumes(self, *claims: str) -> bool:
         """Whether the result rests on one of these claims, or with none named, on any."""
-        used = self._question.identified.claims_used
+        used = self._identified.claims_used
         return any(not claims or claim.subject.name in claims for claim in used)
 
     def used(self, words: str) -> bool:
@@ -57,25 +57,27 @@ class Facts(Units):
 
     def inputs(self, field: str) -> str:
         """What the wording of the results that this one builds on says in that field."""
-        said = (own_phrase(own, field) for own in self._question.inputs)
+        said = (own_phrase(own, field) for own in self._identified.inputs)
         return listing(dict.fromkeys(filter(None, said)), "or")
 
     def inputs_agree(self, field: str) -> bool:
-        return len({own_phrase(own, field) for own in self._question.inputs}) == 1
+        return len({own_phrase(own, field) for own in self._identified.inputs}) == 1
 
     def input_labels(self) -> str:
-        return listing(f"`{own.identified.label}`" for own in self._question.inputs)
+        return listing(f"`{own.label}`" for own in self._identified.inputs)
 
     def unknown(self) -> str | None:
         """The name of what is solved for."""
-        studies = [source.study for source in self._question.identified.simulated]
-        places = (self._question.call.arguments, *((s.schedule, s.population) for s in studies))
+        studies = [source.study for source in self._identified.simulated]
+        places = (self._identified.call.arguments, *((s.schedule, s.population) for s in studies))
         named = (node for node in ir.walk(places) if isinstance(node, ir.Binding | ir.Parameter))
         return next((f"`{own.name}`" for own in named if isinstance(own.value, ir.Unknown)), None)
 
     def facet_counts(self) -> Settings:
-        declared = hosted.word_of(self._question.call).parameters
-        return _settings([own for own in self._question.call.arguments if own.name not in declared])
+        declared = hosted.word_of(self._identified.call).parameters
+        return _settings(
+            [own for own in self._identified.call.arguments if own.name not in declared]
+        )
 
     def schedule(self) -> Settings:
         return _settings([e for s in self._simulated() if s.schedule for e in s.schedule.arguments])
@@ -90,19 +92,19 @@ class Facts(Units):
         return all(study.data and not study.phases for study in self._simulated())
 
     def _simulated(self) -> list[ir.Study]:
-        return [s.study for s in self._question.identified.simulated] or [self._question.study]
+        return [s.study for s in self._identified.simulated] or [self._identified.study]
 
     def _columns(self, roles: Sequence[str]) -> list[Any]:
-        data = self._question.study.data
+        data = self._identified.study.data
         values = [ir.lookup(data.roles, role) for role in roles] if data else []
         parts = (part for value in values if value for part in getattr(value, "items", (value,)))
         return [part for part in parts if not (data and data.layout)]
 
 
 def scene_of(
-    question: Question, rows: Sequence[Row] = (), where: Where | None = None, *speakers: object
+    identified: Identified, rows: Sequence[Row] = (), where: Where | None = None, *speakers: object
 ) -> Scene:
-    study = question.study
+    study = identified.study
     recording = study.recording
     names = {
         "study": study,
@@ -112,21 +114,21 @@ def scene_of(
         "assignment": study.assignment,
         "A": ir.lookup(study.times, "A"),
         "B": ir.lookup(study.times, "B"),
-        **question.arguments,
+        **identified.arguments,
     }
-    word = hosted.word_of(question.call)
-    return Scene(word, names, (*speakers, Facts(question, rows)), where or {})
+    word = hosted.word_of(identified.call)
+    return Scene(word, names, (*speakers, Facts(identified, rows)), where or {})
 
 
-def own_phrase(question: Question, field: str) -> str:
-    name = question.call.name
+def own_phrase(identified: Identified, field: str) -> str:
+    name = identified.call.name
     if field == "name" and not wording("estimand", name):
         return f"`{name}`"
-    return phrase("estimand", name, field, scene_of(question))
+    return phrase("estimand", name, field, scene_of(identified))
 
 
-def doc_of(question: Question) -> str:
-    return hosted.doc_of(question.call)
+def doc_of(identified: Identified) -> str:
+    return hosted.doc_of(identified.call)
 
 
 def _settings(entries: Sequence[ir.Binding | ir.Parameter]) -> Settings:

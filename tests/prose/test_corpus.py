@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 import sclang
+from sclang.identification.results import Identifier
 from sclang.prose.describing import describe
 from sclang.prose.explaining import explain_program
-from sclang.prose.questions import Questioner
 from sclang.prose.wording import citations
 from sclang.report import cells
 from sclang.vocabulary import library
@@ -87,8 +87,8 @@ def test_every_result_is_described_and_explained(path):
 def test_the_examples_ask_for_every_estimand():
     asked = set()
     for program in map(program_of, [*SPECS.glob("*.sc"), REST]):
-        questioner = Questioner(program.ir)
+        identifier = Identifier(program.ir)
         for output in {own.result: own for own in program.plan.outputs}.values():
             reference = sclang.ir.Reference(study=output.study, name=output.name)
-            asked.add(questioner.ask(reference, output.point).call.name)
+            asked.add(identifier.at(reference, output.point).call.name)
     assert set(library.names("estimand")) - asked == set(), f"add them to {REST.name}"

@@ -10,7 +10,7 @@ from sclang.identification.requirements import Asker
 def comparable_results(asker: Asker, results: Sequence[Identified]) -> Iterator[Diagnostic]:
     span, first = asker.span, results[0]
     if lacking := [result for result in results if result.type.metric is None]:
-        yield from (pooling.not_poolable(span, found.label, found.estimand) for found in lacking)
+        yield from (pooling.not_poolable(span, found.label, found.call.name) for found in lacking)
         return
     timed = next((result for result in results if result.type.follow_up), first)
     for result in results:

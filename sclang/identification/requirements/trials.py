@@ -23,7 +23,7 @@ def is_reliability(asker: Asker, result: object) -> Iterator[Diagnostic]:
 
 
 def is_trial(asker: Asker, result: Identified) -> Iterator[Diagnostic]:
-    if result.estimand not in ("multisite_trial", "cluster_trial"):
+    if result.call.name not in ("multisite_trial", "cluster_trial"):
         wanted = "a result of `multisite_trial()` or `cluster_trial()`"
         yield trials.wrong_result(asker.span, "trial", result.label, wanted)
 
