@@ -12,13 +12,13 @@ from scipy import special
 from sclang.estimators.arrays import Floats, Mask
 from sclang.estimators.estimate import Estimate
 from sclang.routines import scales
+from sclang.routines.case_level.pairs import Pairs
 from sclang.routines.findings import Answer, Each, Findings, gather
 from sclang.routines.horizon import Declared, find_horizon
-from sclang.routines.pairs import Pairs
 from sclang.routines.simulation.interval_records import RecordSample
 from sclang.routines.simulation.normal import Normal
 from sclang.routines.simulation.single_case import Sample
-from sclang.routines.simulation.streams import behaviour
+from sclang.routines.simulation.streams import behavior
 from sclang.tables.observations import Observations
 from sclang.tables.units import Unit
 
@@ -72,7 +72,7 @@ def log_ratio(
 
 def of_sessions(sample: RecordSample, quantity: str) -> Answer:
     """Incidence is per minute."""
-    values = behaviour(quantity, sample.stream, sample.factors)
+    values = behavior(quantity, sample.stream, sample.factors)
     estimate = Estimate(values * (60 if quantity == "incidence" else 1))
     return [Findings(sample.data.units, estimate, None, np.zeros(len(values)))]
 

@@ -10,13 +10,13 @@ from sclang import ir
 from sclang.diagnostics import SpecError
 from sclang.figures.exhibits import Exhibit
 from sclang.lowering.plan import Earlier, Output, Plan
-from sclang.routines.effects import Average
 from sclang.routines.exhibits import forests
 from sclang.routines.exhibits.case_graphs import Graph, graphs_of
 from sclang.routines.exhibits.predictions import Predictions
 from sclang.routines.exhibits.sketches import Sketch, in_words
 from sclang.routines.exhibits.sweeps import Sweep
 from sclang.routines.findings import Answer, gather
+from sclang.routines.synthesis.effects import Average
 from sclang.rows import Row
 from sclang.tables.observations import Observations
 from sclang.tables.units import Unit

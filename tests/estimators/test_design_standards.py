@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from sclang.estimators import design as ds
-from sclang.estimators.design import Rule, Verdict, criterion
+from sclang.estimators import design_checks as ds
+from sclang.estimators.design_checks import Rule, Verdict, criterion
 
 FAILS, RESERVED, FULL = ds.Rating
 

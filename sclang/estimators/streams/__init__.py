@@ -27,7 +27,7 @@ from sclang.estimators.streams.record_fit import RecordFit, fit_records
 from sclang.estimators.streams.records import IntervalRecords
 from sclang.estimators.streams.refusals import StreamError
 from sclang.estimators.streams.simulation import simulate_outcomes, simulate_records
-from sclang.estimators.streams.stream import LogRatios, Stream, true_log_ratios
+from sclang.estimators.streams.stream import Stream
 
 __all__ = [
     "AugmentedInterval",
@@ -39,7 +39,6 @@ __all__ = [
     "Exponential",
     "Gamma",
     "IntervalRecords",
-    "LogRatios",
     "Mixture",
     "MomentarySampling",
     "PartialInterval",
@@ -56,5 +55,4 @@ __all__ = [
     "outcome_variance",
     "simulate_outcomes",
     "simulate_records",
-    "true_log_ratios",
 ]

@@ -59,9 +59,6 @@ class Distribution(ABC):
         """What is left of the spell under way, in equilibrium (B.1)."""
         return self.draw_covering(rng, size) * rng.random(size)
 
-    def cdf(self, time: Floats) -> Floats:
-        return 1 - self.survivor(time)
-
     def excess(self, time: Floats) -> Floats:
         """The integral of the survivor function from `time` on."""
         return np.maximum(self.mean * self.covering_survivor(time) - time * self.survivor(time), 0)

@@ -43,22 +43,13 @@ def expected_outcome(
             return duration / cycle
 
 
-def outcome_variance(
-    stream: Stream,
-    procedure: Procedure,
-    duration_factor: Factor = 1.0,
-    interim_factor: Factor = 1.0,
-) -> Estimate:
+def outcome_variance(stream: Stream, procedure: Procedure) -> Estimate:
     """The exact variance under the alternating Poisson process; a failure for other streams."""
-    duration_factor, interim_factor = session_factors(
-        np.atleast_1d(duration_factor), interim_factor
-    )
-    mean = expected_outcome(stream, procedure, duration_factor, interim_factor)
+    mean = np.atleast_1d(expected_outcome(stream, procedure))
     if not stream.is_poisson:
         unknown = np.full(mean.shape, np.nan)
         return Estimate(unknown, failures={NO_CLOSED_VARIANCE: np.isnan(unknown)})
-    interim = stream.interim.mean * interim_factor
-    duration = stream.duration.mean * duration_factor
+    interim, duration = np.array([[stream.interim.mean], [stream.duration.mean]], float)
     spread = duration / (duration + interim) * (interim / (duration + interim))
     # Keeps the rate of instant events finite. What it touches is multiplied by a spread of zero.
     duration = np.maximum(duration, 1e-100 * interim)

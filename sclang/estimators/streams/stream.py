@@ -1,22 +1,14 @@
-"""An equilibrium alternating renewal process (section 5.1.2) and its effect sizes (section 5.2)."""
+"""An equilibrium alternating renewal process (section 5.1.2)."""
 
-import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from sclang.estimators.arrays import Floats
-from sclang.estimators.estimate import Estimate
 from sclang.estimators.streams.distributions import Distribution
 from sclang.estimators.streams.refusals import StreamError, require_positive
 
 Factor = Floats | float
-
-TAKES_NO_TIME = (
-    "The behaviour takes no time in one of the conditions, so this ratio is undefined. Give its "
-    "events a duration, or use the log incidence ratio."
-)
 
 
 @dataclass(frozen=True)
@@ -53,29 +45,3 @@ def session_factors(duration_factor: Factor, interim_factor: Factor) -> tuple[Fl
             "compute. Use a gentler trend or less variation between sessions."
         )
     return factors[0], factors[1]
-
-
-class LogRatios(NamedTuple):
-    """Treatment over baseline, except that `interim` is baseline over treatment."""
-
-    incidence: Estimate
-    prevalence: Estimate
-    prevalence_odds: Estimate
-    interim: Estimate
-    duration: Estimate
-
-
-def true_log_ratios(baseline: Stream, treatment: Stream) -> LogRatios:
-    """The five effect sizes of section 5.2, each as a batch of one."""
-    incidence = math.log(treatment.incidence) - math.log(baseline.incidence)
-    interim = math.log(baseline.interim.mean) - math.log(treatment.interim.mean)
-    duration = math.nan
-    if baseline.duration.mean and treatment.duration.mean:
-        duration = math.log(treatment.duration.mean) - math.log(baseline.duration.mean)
-    ratios = incidence, duration + incidence, duration + interim, interim, duration
-    return LogRatios(*map(_known, ratios))
-
-
-def _known(ratio: float) -> Estimate:
-    value = np.array([ratio])
-    return Estimate(value, failures={TAKES_NO_TIME: np.isnan(value)} if math.isnan(ratio) else {})

@@ -11,6 +11,7 @@ from sclang import ir
 from sclang.diagnostics import SpecError
 from sclang.figures.exhibits import CaseGraph, CasePanel, Mark, Scale
 from sclang.ir.spelling import spell
+from sclang.routines.case_level.pairs import criteria
 from sclang.routines.exhibits import residuals
 from sclang.routines.exhibits.predictions import Predictions
 from sclang.routines.exhibits.sessions import Sessions, conditions_in
@@ -24,7 +25,6 @@ from sclang.routines.exhibits.sketches import (
     pages,
     scale_over,
 )
-from sclang.routines.pairs import criteria
 from sclang.routines.scales import ceiling
 from sclang.tables.expressions import columns_in
 from sclang.tables.observations import Observations

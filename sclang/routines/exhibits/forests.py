@@ -11,9 +11,9 @@ import numpy as np
 
 from sclang.figures.exhibits import Entry, Forest, Interval, Scale
 from sclang.report.cells import number
-from sclang.routines.effects import Average
 from sclang.routines.exhibits.sketches import Sketch, in_words, label_of, paged, pages, scale_over
 from sclang.routines.findings import Figure, figures
+from sclang.routines.synthesis.effects import Average
 from sclang.rows import LABELS, Row
 from sclang.tables.labels import natural_order
 

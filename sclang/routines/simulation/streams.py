@@ -145,13 +145,13 @@ class Streams:
                 if quantity == "score":
                     values = multiplier * streams.expected_outcome(stream, procedure, *factors)
                 else:
-                    values = behaviour(quantity, stream, factors)
+                    values = behavior(quantity, stream, factors)
                 total = total + weight * other / (2 * np.pi) * values
             means[rows] = total[changes.cumsum() - 1]
         return means
 
 
-def behaviour(quantity: str, stream: streams.Stream, factors: Floats) -> Floats:
+def behavior(quantity: str, stream: streams.Stream, factors: Floats) -> Floats:
     """The true duration, interim, incidence or prevalence of sessions with those factors."""
     duration, interim = stream.duration.mean * factors[0], stream.interim.mean * factors[1]
     if quantity in PERIODS:

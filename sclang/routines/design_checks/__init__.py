@@ -1,0 +1,1 @@
+"""Checks that rest on a study's design."""

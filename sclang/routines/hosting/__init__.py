@@ -1,0 +1,1 @@
+"""Estimands that a host program brings."""

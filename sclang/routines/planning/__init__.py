@@ -1,0 +1,1 @@
+"""Reliability studies, and the trials that are planned from them."""
