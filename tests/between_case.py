@@ -63,11 +63,3 @@ def refused(table, body="bc_smd(MB1)", **declared):
 
 def headline(result):
     return result.estimate, result.se, result.df
-
-
-def figure(result, quantity, **keys):
-    return result.row(quantity=quantity, **keys).estimate
-
-
-def said(result):
-    return " ".join(result.notes)

@@ -32,6 +32,15 @@ def refusal(text, folder=SPECS, **tables):
     return [found for found in caught.value.diagnostics if found.severity == "error"]
 
 
+def figure(result, quantity, **keys):
+    return result.row(quantity=quantity, **keys).estimate
+
+
+def notes(result):
+    """The notes of a result or of a row, as one text."""
+    return " ".join(result.notes)
+
+
 def command(*words):
     """`sclang WORDS`, in this process."""
     out, err = io.StringIO(), io.StringIO()

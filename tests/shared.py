@@ -20,8 +20,17 @@ def reference(name):
         return list(csv.DictReader(file))
 
 
-def dataset(name, query=""):
+def settings_in(text):
+    """What a reference file writes as `name=value; name=value`."""
+    return dict(part.strip().partition("=")[::2] for part in text.split(";"))
+
+
+def settings_of(row):
+    return settings_in(row["settings"])
+
+
+def dataset(name, query="", kind="single_case"):
     import pandas as pd
 
-    table = pd.read_csv(SHARED / "data" / "single_case" / f"{name}.csv")
+    table = pd.read_csv(SHARED / "data" / kind / f"{name}.csv")
     return table.query(query) if query else table

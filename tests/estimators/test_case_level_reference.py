@@ -9,7 +9,7 @@ from scipy import stats
 
 from sclang.estimators import case_level as cl
 from sclang.estimators.estimate import negate
-from tests.shared import dataset, needs_shared, reference
+from tests.shared import dataset, needs_shared, reference, settings_of
 
 pytestmark = needs_shared
 
@@ -29,10 +29,6 @@ def analyses(name):
             key = (row[column] for column in ("measure", "dataset", "filter", "case", "settings"))
             grouped[tuple(key)].append(row)
     return [pytest.param(rows, id=f"{key[0]}-{key[3]}") for key, rows in grouped.items()]
-
-
-def parse(settings):
-    return dict(part.partition("=")[::2] for part in settings.split("; "))
 
 
 def phases(table, settings):
@@ -179,7 +175,7 @@ def assert_matches(found, rows):
 
 @pytest.mark.parametrize("rows", analyses("case_level"))
 def test_indices_match_the_reference(rows):
-    first, settings = rows[0], parse(rows[0]["settings"])
+    first, settings = rows[0], settings_of(rows[0])
     table = load(first["dataset"], first["filter"])
     if "pooling" in settings:
         assert_matches(pooled_ratios(first["measure"], table, settings), rows)
@@ -189,7 +185,7 @@ def test_indices_match_the_reference(rows):
 
 @pytest.mark.parametrize("rows", analyses("bounds"))
 def test_bounds_match_the_reference(rows):
-    first, settings = rows[0], parse(rows[0]["settings"])
+    first, settings = rows[0], settings_of(rows[0])
     if first["dataset"] == "none":
         any_phase = np.array([[0.2], [0.4]])
         found = bounds(first["measure"], [any_phase, any_phase], settings)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sclang.estimators.groups.discontinuity import Cutoff, global_polynomial, local_linear
-from tests.shared import SHARED, needs_shared, reference
+from tests.shared import SHARED, needs_shared, reference, settings_in
 
 pytestmark = needs_shared
 ROWS = [row for row in reference("causal") if row["analysis"].startswith("rd_")]
@@ -20,7 +20,7 @@ def table(name):
 
 @cache
 def figures(dataset, analysis, settings):
-    given = dict(part.split("=") for part in settings.split("; "))
+    given = settings_in(settings)
     study = table(dataset), given["outcome"], Cutoff(given["running"], float(given["cutoff"]))
     received = given.get("treatment")
     if analysis.endswith("global"):

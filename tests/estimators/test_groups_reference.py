@@ -21,7 +21,7 @@ from sclang.estimators.groups.compliance_bounds import effect_bounds
 from sclang.estimators.groups.inputs import Inference
 from sclang.estimators.groups.mediation import mediation
 from sclang.estimators.groups.random_effects import random_effects
-from tests.shared import SHARED, needs_shared, reference
+from tests.shared import dataset, needs_shared, reference, settings_in
 
 pytestmark = needs_shared
 
@@ -37,9 +37,8 @@ for row in reference("causal"):
 
 @cache
 def table(name):
-    import pandas as pd
 
-    frame = pd.read_csv(SHARED / "data" / "group" / f"{name}.csv")
+    frame = dataset(name, kind="group")
     return {column: frame[column].to_numpy() for column in frame}
 
 
@@ -320,7 +319,7 @@ ALIASES = {
 
 @pytest.mark.parametrize(("name", "analysis", "settings"), CASES)
 def test_reference_figures(name, analysis, settings):
-    parsed = dict(setting.split("=", 1) for setting in settings.split("; "))
+    parsed = settings_in(settings)
     found = (ALIASES.get(analysis) or globals()[analysis])(table(name), parsed)
     for row in CASES[name, analysis, settings]:
         expected = pytest.approx(float(row["value"]), rel=0, abs=float(row["tolerance"]))

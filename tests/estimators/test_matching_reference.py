@@ -16,7 +16,7 @@ from sclang.estimators.groups.matching import (
     weighting,
 )
 from sclang.estimators.groups.matching.propensity import fit_propensity
-from tests.shared import SHARED, needs_shared, reference
+from tests.shared import dataset, needs_shared, reference, settings_in
 
 pytestmark = needs_shared
 COVARIATES = ["age", "educ", "black", "hispan", "married", "nodegree", "re74", "re75"]
@@ -27,7 +27,7 @@ AMONG = {"ATE": "everyone", "ATT": "treated"}
 def table(name):
     import pandas as pd
 
-    frame = pd.read_csv(SHARED / "data" / "group" / f"{name}.csv")
+    frame = dataset(name, kind="group")
     frame = pd.get_dummies(frame, drop_first=True)
     return {column: frame[column].to_numpy(float) for column in frame}
 
@@ -154,7 +154,7 @@ ROWS = [row for row in reference("causal") if row["analysis"] in ANALYSES]
 
 @cache
 def figures(analysis, settings):
-    return ANALYSES[analysis](dict(part.split("=") for part in settings.split("; ")))
+    return ANALYSES[analysis](settings_in(settings))
 
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row['analysis']}-{row['quantity']}")

@@ -20,7 +20,7 @@ from sclang.estimators.reliability.correlations import (
 from sclang.estimators.reliability.decision import reliability
 from sclang.estimators.reliability.plans import Plan, Sparse
 from sclang.estimators.reliability.terms import Design, Facet, ReliabilityError
-from tests.shared import needs_shared, reference
+from tests.shared import needs_shared, reference, settings_of
 
 DESIGN = Design(Facet("class"), (Facet("rater"), Facet("day"), Facet("segment", ("class", "day"))))
 DAILY = ["class:day", "rater:day", "class:rater:day"]
@@ -46,7 +46,7 @@ def plan(rater, day, segment, **more):
 
 def rows(analysis, count):
     found = [
-        (dict(part.split("=") for part in row["settings"].split("; ")), row)
+        (settings_of(row), row)
         for row in reference("reliability")
         if (row["dataset"], row["analysis"]) == ("raudenbush2011", analysis)
     ]

@@ -16,7 +16,7 @@ from sclang.estimators.reliability.decision import reliability
 from sclang.estimators.reliability.fit import fit_components
 from sclang.estimators.reliability.plans import Plan
 from sclang.estimators.reliability.terms import Design, Facet, ReliabilityError
-from tests.shared import SHARED, needs_shared, reference
+from tests.shared import dataset, needs_shared, reference, settings_of
 
 CLASSROOMS = Design(
     Facet("class"), (Facet("rater"), Facet("day"), Facet("segment", ("class", "day")))
@@ -32,10 +32,9 @@ STUDIES = {
 
 
 def study(name):
-    import pandas as pd
 
     design, outcome, _ = STUDIES[name]
-    table = pd.read_csv(SHARED / "data" / "group" / f"{name}.csv")
+    table = dataset(name, kind="group")
     return Cells(design, {facet: table[facet] for facet in design.names}), table[outcome]
 
 
@@ -89,7 +88,7 @@ def test_fits_and_decision_studies_match_lme4(name):
     assert len(rows) >= 8
     for row in rows:
         if row["analysis"] == "d_study":
-            pairs = (part.split("=") for part in row["settings"].split("; "))
+            pairs = settings_of(row).items()
             counts = {key.removesuffix("s"): int(n) for key, n in pairs if key != "object"}
             plan = Plan(counts, replicates=counts.pop("assays_per_cask", 1))
             relative = row["quantity"] == "g_relative"

@@ -26,12 +26,10 @@ from sclang.estimators.streams import (
     latent_ar1,
     outcome_variance,
     simulate_outcomes,
-    true_log_ratios,
 )
 from sclang.estimators.streams.moments import NO_CLOSED_VARIANCE
 from sclang.estimators.streams.poisson import outcome_distribution
-from sclang.estimators.streams.stream import TAKES_NO_TIME
-from tests.shared import needs_shared, reference
+from tests.shared import needs_shared, reference, settings_of
 
 MEASURES = (
     "event_counting",
@@ -87,7 +85,7 @@ def read_distribution(text):
     ids=lambda row: f"{row['case']}-{row['measure']}-{row['quantity']}",
 )
 def test_reference_moments(row):
-    settings = dict(pair.split("=") for pair in row["settings"].split("; "))
+    settings = settings_of(row)
     stream = Stream(read_distribution(settings["duration"]), read_distribution(settings["interim"]))
     intervals, active = int(settings["intervals"]), float(settings["active_length"])
     rest = float(settings["session_length"]) / intervals - active
@@ -112,7 +110,7 @@ def test_reference_moments(row):
 )
 def test_distributions_match_scipy(distribution, oracle):
     times = np.array([0, 0.1, 4, 30])
-    assert distribution.cdf(times) == pytest.approx(oracle.cdf(times))
+    assert distribution.survivor(times) == pytest.approx(oracle.sf(times))
     areas = np.array([integrate.quad(oracle.sf, 0, time)[0] for time in times])
     assert distribution.survivor_integral(times) == pytest.approx(areas)
     assert distribution.excess(times) == pytest.approx(oracle.mean() - areas, abs=1e-7)
@@ -135,13 +133,13 @@ def test_simulated_sessions_have_the_exact_moments(stream, procedure):
     factors = np.array([[1.0], [2.5]]), np.array([[1.0], [0.6]])
     draws = simulate_outcomes(np.random.default_rng(3), stream, procedure, (2, 20_000), *factors)
     means = expected_outcome(stream, procedure, *factors)
-    variances = outcome_variance(stream, procedure, *factors)
     for row in range(2):
+        variances = outcome_variance(stream.scaled(*np.hstack(factors)[row]), procedure)
         assert_mean(draws[row], means[row, 0])
         if stream in (POISSON, INSTANT):
-            assert_mean((draws[row] - means[row]) ** 2, variances.value[row, 0])
+            assert_mean((draws[row] - means[row]) ** 2, variances.value[0])
         else:
-            assert np.isnan(variances.value[row, 0])
+            assert np.isnan(variances.value[0])
             assert variances.failures[NO_CLOSED_VARIANCE].all()
 
 
@@ -225,17 +223,3 @@ def test_latent_variation_decays_over_real_gaps(times, phi):
     times = np.array(times)
     draws = latent_ar1(np.random.default_rng(7), times, 0.5, phi, 200_000)
     assert np.cov(draws) == pytest.approx(0.5 * phi ** np.abs(times[:, None] - times), abs=0.006)
-
-
-def test_true_log_ratios_of_the_example_in_section_7_2_2():
-    ratios = true_log_ratios(Stream(Gamma(6, 2), Gamma(12, 3)), Stream(Gamma(20, 2), Gamma(30, 3)))
-    expected = [18 / 50, 0.4 / (1 / 3), (0.4 / 0.6) / (1 / 2), 12 / 30, 20 / 6]
-    assert [ratio.value[0] for ratio in ratios] == pytest.approx(np.log(expected))
-
-
-def test_instant_events_have_only_incidence_and_interim_ratios():
-    ratios = true_log_ratios(INSTANT, INSTANT.scaled(interim_factor=2))
-    assert ratios.incidence.value == ratios.interim.value == pytest.approx(-np.log(2))
-    for ratio in ratios.prevalence, ratios.prevalence_odds, ratios.duration:
-        assert np.isnan(ratio.value[0])
-        assert list(ratio.failures) == [TAKES_NO_TIME]

@@ -18,7 +18,7 @@ from sclang.estimators.streams import (
     expected_overlap,
 )
 from sclang.estimators.streams.overlap import exact_overlap
-from tests.shared import needs_shared, reference
+from tests.shared import needs_shared, reference, settings_of
 
 
 @needs_shared
@@ -32,7 +32,7 @@ from tests.shared import needs_shared, reference
     ids=lambda row: f"{row['measure']}-{row['settings']}",
 )
 def test_finely_divided_normal_outcomes_give_the_formulas_of_section_7_4_3(row):
-    settings = dict(pair.split("=") for pair in row["settings"].split("; "))
+    settings = settings_of(row)
     values = np.linspace(-9, 11, 40_001)
     # The phases take alternate values, so that nothing ties.
     before = stats.norm.pdf(values) * (np.arange(len(values)) % 2)

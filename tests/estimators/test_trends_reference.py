@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sclang.estimators.trends import PIECEWISE, STABLE, Family, fit_gradual, fit_serial, fit_trend
-from tests.shared import dataset, needs_shared, reference
+from tests.shared import dataset, needs_shared, reference, settings_in
 
 
 def trend_quantities(inputs, settings):
@@ -62,7 +62,7 @@ MEASURES = {
 
 @cache
 def quantities(measure, name, query, text):
-    settings = dict(pair.split("=") for pair in text.split("; "))
+    settings = settings_in(text)
     table = dataset(name, query)
     labels = table[settings["phase"]].astype(str)
     if "baseline" in settings:

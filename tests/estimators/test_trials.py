@@ -21,7 +21,7 @@ from sclang.estimators.trials.power import (
     solve,
     solve_given,
 )
-from tests.shared import needs_shared, reference
+from tests.shared import needs_shared, reference, settings_of
 
 SITES = MultisiteTrial(sites=15, per_site=6, effect=0.75, effect_variance=0.05, reliability=0.8)
 SCHOOLS = ClusterTrial(clusters=40, cluster_size=20, icc=0.2, effect=0.3, explained=0.3)
@@ -43,7 +43,7 @@ def test_every_reference_figure():
     rows = [r for r in reference("reliability") if r["analysis"].startswith(("multisite", "clus"))]
     assert len(rows) == 86
     for row in rows:
-        given = dict(part.split("=") for part in row["settings"].split("; "))
+        given = settings_of(row)
         given.pop("standardize", None)
         level = given.pop("outcome_level", None)
         given = {name.removeprefix("classes_"): float(value) for name, value in given.items()}

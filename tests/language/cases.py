@@ -62,15 +62,6 @@ def assert_same(rows, others, tolerance=1e-7):
     assert numbers(rows) == expected
 
 
-def notes(row):
-    return " ".join(row.notes)
-
-
-def settings_of(row):
-    """The settings of a row of a reference file."""
-    return dict(part.strip().partition("=")[::2] for part in row["settings"].split(";"))
-
-
 def analyses(rows, wanted):
     """The rows of a reference file, in groups that each come from one analysis."""
     grouped = {}

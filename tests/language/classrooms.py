@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.shared import reference
+from tests.shared import reference, settings_of
 
 DESIGN = "design generalizability(object = class, facets = [rater, day, segment within class:day])"
 STEADY = "var(rater:day) == 0, var(class:rater:day) == 0, var(rater:segment) == 0"
@@ -25,7 +25,7 @@ def figures(dataset, *analyses):
     """Reference rows: the settings, the quantity and the value."""
     return [
         (
-            dict(part.split("=", 1) for part in row["settings"].split("; ")),
+            settings_of(row),
             row["quantity"],
             pytest.approx(float(row["value"]), abs=float(row["tolerance"])),
         )

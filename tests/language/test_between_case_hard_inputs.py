@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import sclang
-from tests.between_case import figure, fitted, headline, own, refused, said, simulated, spec
-from tests.running import command
+from tests.between_case import fitted, headline, own, refused, simulated, spec
+from tests.running import command, figure, notes
 
 TABLE = simulated()
 STEP = "fixed level + treatment; random level by case"
@@ -48,7 +48,7 @@ def test_terms_may_come_in_any_order():
 def test_spellings_that_differ_in_case_or_spaces_are_merged_with_a_note():
     g = fitted(with_cell("case", " Pupil 2").rename(columns={"outcome": "Outcome "}))
     assert same(g)
-    assert "Pupil 2" in said(g)
+    assert "Pupil 2" in notes(g)
 
 
 def test_merged_spellings_that_collide_in_time_are_refused():
@@ -62,17 +62,17 @@ def test_a_third_phase_is_never_folded_into_another():
     assert refused(table)[0] == "unlisted-label"
     g = fitted(table, phases='baseline = "A"; treatment = "B"; ignore = "maintenance"')
     assert same(g, table=TABLE[TABLE.time <= 14])
-    assert "12 rows" in said(g)
+    assert "12 rows" in notes(g)
     g = fitted(table, phases='baseline = "A"; treatment = ["B", "maintenance"]')
     assert same(g)
-    assert "count as one treatment" in said(g)
+    assert "count as one treatment" in notes(g)
 
 
 def test_treatment_may_come_first_only_in_a_reversal():
     table = simulated(4, 18, phases="BAB")
     g = fitted(table, design="reversal")
     assert g.estimate > 0
-    assert "Treatment comes before baseline" in said(g)
+    assert "Treatment comes before baseline" in notes(g)
     assert refused(table)[0] == "design-mismatch"
     assert "complete baseline-treatment pairs" in refused(table, MOMENTS, design="reversal")[1]
 
@@ -96,7 +96,7 @@ def test_a_repeated_time_is_refused_with_its_rows(body):
 def test_times_read_off_a_graph_are_rounded():
     g = fitted(TABLE.assign(time=TABLE.time + 0.2 * np.sin(TABLE.index)))
     assert same(g)
-    assert "rounded" in said(g)
+    assert "rounded" in notes(g)
 
 
 def test_irregular_times_allow_only_independent_errors():
@@ -121,21 +121,21 @@ def test_dates_that_read_two_ways_are_refused():
 def test_weekly_times_state_the_unit_of_the_autocorrelation():
     g = fitted(TABLE.assign(time=7 * TABLE.time))
     assert figure(g, "autocorrelation") == pytest.approx(figure(fitted(TABLE), "autocorrelation"))
-    assert "One occasion is 7" in said(g)
+    assert "One occasion is 7" in notes(g)
 
 
 def test_monthly_sessions_counted_in_days_are_not_called_fragile():
     g = fitted(at_times(np.cumsum([31, 28, 31, 30] * 4)))
     assert figure(g, "autocorrelation") > 0.95
     assert g.estimate == pytest.approx(fitted(TABLE).estimate, abs=0.01)
-    assert "usually 30 apart, and over that gap it is 0.4" in said(g)
-    assert "fragile" not in said(g)
+    assert "usually 30 apart, and over that gap it is 0.4" in notes(g)
+    assert "fragile" not in notes(g)
 
 
 def test_a_mistyped_time_is_noted_and_costs_no_memory():
     g = fitted(with_cell("time", 3e12, row=15), MOMENTS)
     assert headline(g) == pytest.approx(headline(fitted(with_cell("time", 500, row=15), MOMENTS)))
-    assert "jumps from 15 to 3e+12" in said(g)
+    assert "jumps from 15 to 3e+12" in notes(g)
 
 
 @pytest.mark.parametrize("design", ["multiple_baseline", "multiple_probe"])
@@ -143,7 +143,7 @@ def test_gaps_count_whether_their_rows_are_blank_or_absent(design):
     missed = TABLE.time.isin([2, 3, 14])
     g = fitted(TABLE.assign(outcome=TABLE.outcome.mask(missed)), "bc_smd(MB3)", design=design)
     assert same(g, "bc_smd(MB3)", TABLE[~missed])
-    assert "18 rows" in said(g)
+    assert "18 rows" in notes(g)
     closed = TABLE[~missed].assign(time=lambda own: own.groupby("case").cumcount())
     assert not same(g, "bc_smd(MB3)", closed)
 
@@ -179,22 +179,22 @@ def test_a_case_with_one_condition_counts_only_in_the_likelihood(phase, lacking)
     table = TABLE[(NUMBER != 2) | (TABLE.phase == phase)]
     g = fitted(table)
     assert figure(g, "cases") == 6
-    assert f'no {lacking} outcomes for case "pupil 2"' in said(g)
+    assert f'no {lacking} outcomes for case "pupil 2"' in notes(g)
     assert '"pupil 2"' in refused(table, MOMENTS)[1]
 
 
 def test_a_case_with_no_outcomes_is_left_out():
     g = fitted(TABLE.assign(outcome=TABLE.outcome.mask(NUMBER == 2)))
     assert same(g, table=TABLE[NUMBER != 2])
-    assert 'no outcomes at all: case "pupil 2"' in said(g)
+    assert 'no outcomes at all: case "pupil 2"' in notes(g)
 
 
 @pytest.mark.parametrize("body", ["bc_smd(MB1)", MOMENTS])
 def test_one_case_is_refused_and_two_are_noted(body):
     assert "at least two cases" in refused(TABLE[NUMBER == 1], body)[1]
     g = fitted(TABLE[NUMBER.isin([1, 5])], body)
-    assert "only two cases" in said(g)
-    assert f"{g.df:.1f} degrees of freedom" in said(g)
+    assert "only two cases" in notes(g)
+    assert f"{g.df:.1f} degrees of freedom" in notes(g)
 
 
 def test_one_series_for_each_case_is_no_level_of_its_own():
@@ -218,18 +218,20 @@ def test_no_variation_within_phases_is_refused(outcome, body):
 
 def test_a_floor_is_noted_and_refused_only_if_its_own_variance_is_needed():
     floor = TABLE.assign(outcome=TABLE.outcome * TREATED)
-    assert "never varies under baseline" in said(fitted(floor))
+    assert "never varies under baseline" in notes(fitted(floor))
     assert "baseline has no variation in any series" in refused(floor, BY_PHASE)[1]
     some = TABLE.assign(outcome=TABLE.outcome * (TREATED | (NUMBER > 1)))
-    assert 'under baseline for case "pupil 1".' in said(fitted(some, BY_PHASE))
+    assert 'under baseline for case "pupil 1".' in notes(fitted(some, BY_PHASE))
 
 
 def test_outcomes_are_held_to_the_declared_scale():
     body = "recording continuous(scale = {}); estimate g = bc_smd(MB1)".format
     assert refused(TABLE, body("proportion"))[0] == "outside-scale"
     assert refused(with_cell("outcome", 130), body("percent"))[0] == "outside-scale"
-    assert "100" in said(fitted(with_cell("outcome", 100.66), body("percent")))
-    assert "proportions" in said(fitted(TABLE.assign(outcome=TABLE.outcome / 100), body("percent")))
+    assert "100" in notes(fitted(with_cell("outcome", 100.66), body("percent")))
+    assert "proportions" in notes(
+        fitted(TABLE.assign(outcome=TABLE.outcome / 100), body("percent"))
+    )
 
 
 def test_a_gradual_change_taken_for_error_is_called_fragile():
@@ -237,9 +239,9 @@ def test_a_gradual_change_taken_for_error_is_called_fragile():
     table = TABLE.assign(outcome=TABLE.outcome / 5 + 50 * (1 - 0.8**since))
     g, plain = fitted(table), fitted(table, own(STEP))
     assert plain.estimate > 3 * g.estimate
-    assert "near 1, so the fit is fragile" in said(g)
-    assert f"independent errors the effect size is {plain.estimate:.2f}" in said(g)
-    assert f"moment estimator the effect size is {fitted(table, MOMENTS).estimate:.2f}" in said(g)
+    assert "near 1, so the fit is fragile" in notes(g)
+    assert f"independent errors the effect size is {plain.estimate:.2f}" in notes(g)
+    assert f"moment estimator the effect size is {fitted(table, MOMENTS).estimate:.2f}" in notes(g)
 
 
 @pytest.mark.parametrize(
@@ -259,9 +261,9 @@ def test_boundary_estimates_are_results():
     centred = TABLE.outcome - (TABLE.outcome - effect).groupby(TABLE.case).transform("mean")
     g = fitted(TABLE.assign(outcome=centred))
     assert figure(g, "variance") == 0
-    assert "estimated as zero" in said(g)
-    assert "correlate perfectly" in said(fitted(TABLE, "bc_smd(MB4)"))
-    assert "unreliable" in said(fitted(TABLE, "bc_smd(MB4, information = average)"))
+    assert "estimated as zero" in notes(g)
+    assert "correlate perfectly" in notes(fitted(TABLE, "bc_smd(MB4)"))
+    assert "unreliable" in notes(fitted(TABLE, "bc_smd(MB4, information = average)"))
 
 
 def test_a_likelihood_with_no_maximum_is_refused_with_its_cause():
@@ -276,11 +278,11 @@ def test_two_degrees_of_freedom_give_no_standard_error():
     g = fitted(FAR_APART)
     assert 1 < g.df <= 2
     assert (g.se, g.ci_lower, g.p_value) == (None, None, None)
-    assert "cannot be pooled" in said(g)
-    assert f"uncorrected ratio, {figure(g, 'uncorrected_smd'):.3f}" in said(g)
+    assert "cannot be pooled" in notes(g)
+    assert f"uncorrected ratio, {figure(g, 'uncorrected_smd'):.3f}" in notes(g)
     g = fitted(FAR_APART, "bc_smd(MB1, interval = noncentral)")
     assert g.ci_lower < g.ci_upper
-    assert "still gives an interval" not in said(g)
+    assert "still gives an interval" not in notes(g)
 
 
 def test_one_degree_of_freedom_gives_only_the_uncorrected_ratio():
@@ -300,14 +302,14 @@ def test_one_degree_of_freedom_gives_only_the_uncorrected_ratio():
     ],
 )
 def test_doubtful_times_are_noted(times, call, words):
-    assert words in said(fitted(TABLE, f"times {{ {times} }}; estimate g = bc_smd({call})"))
+    assert words in notes(fitted(TABLE, f"times {{ {times} }}; estimate g = bc_smd({call})"))
 
 
 def test_a_common_trend_alone_leaves_g_free_of_the_times():
     model = own("fixed level + trend + treatment; random level by case")
     g = fitted(TABLE, f"times {{ A = 4; B = 400 }}; {model}")
     assert same(g, model)
-    assert "extrapolation" not in said(g)
+    assert "extrapolation" not in notes(g)
 
 
 def test_b_at_a_is_refused():

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy import optimize, stats
 
-from tests.between_case import figure, fitted, headline, own, refused, said, simulated, spec
-from tests.running import run
+from tests.between_case import fitted, headline, own, refused, simulated, spec
+from tests.running import figure, notes, run
 
 LEVELS = "random level by case"
 STEP = f"fixed level + treatment; {LEVELS}"
@@ -166,7 +166,7 @@ def test_g_is_that_of_the_dense_formulas(name):
     )
     oracle = Oracle(g, table, fixed, random)
     assert headline(g) == pytest.approx(oracle.figures(), rel=1e-5)
-    assert oracle.promised_rise < 1e-6 or "boundary" in said(g)
+    assert oracle.promised_rise < 1e-6 or "boundary" in notes(g)
 
 
 def test_each_case_has_its_empirical_bayes_line():
@@ -224,13 +224,13 @@ def test_the_decay_is_at_the_peak_of_its_profile_and_its_interval_is_1_92_below(
 
     assert min(fall(decay.estimate - 0.003), fall(decay.estimate + 0.003)) > 0
     assert [fall(decay.ci_lower), fall(decay.ci_upper)] == pytest.approx([1.9207] * 2, abs=0.002)
-    assert "never levels off" not in said(g)
+    assert "never levels off" not in notes(g)
 
 
 def test_an_effect_that_keeps_growing_has_no_known_equilibrium():
     table = simulated()
     since = (table.phase == "B").groupby(table.case).cumsum()
-    assert "never levels off" in said(
+    assert "never levels off" in notes(
         fitted(table.assign(outcome=table.outcome + 20 * since), "bc_smd(TR3)")
     )
 
@@ -281,7 +281,7 @@ def test_errors_are_tested_against_chi_square_or_not_at_all():
     assert test.p_value == pytest.approx(stats.chi2.sf(test.estimate, 1))
     test = compared(simulated(), "brief", "MB1", f"model brief {{ {STEP}; errors ma1 }}")
     assert test.p_value is None
-    assert "lower AIC" in said(test)
+    assert "lower AIC" in notes(test)
 
 
 def test_whether_a_level_varies_at_all_can_be_tested():
@@ -295,7 +295,7 @@ def test_whether_a_level_varies_at_all_can_be_tested():
 
 def test_models_with_their_own_decays_are_compared_with_a_caution():
     test = compared(simulated(4, phases="ABAB"), "TR3", "TR4", design="reversal")
-    assert "roughly comparable" in said(test)
+    assert "roughly comparable" in notes(test)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.between_case import figure, fitted, headline, own, simulated
+from tests.between_case import fitted, headline, own, simulated
+from tests.running import figure
 
 STEP = "fixed level + treatment; random level by case"
 ANALYSES = {

@@ -5,8 +5,7 @@ from itertools import groupby
 
 import pytest
 
-from tests.between_case import figure, said
-from tests.running import run
+from tests.running import figure, notes, run
 from tests.shared import SHARED, dataset, needs_shared, reference
 
 pytestmark = needs_shared
@@ -136,7 +135,7 @@ def test_reference_figures(rows):
         expected = pytest.approx(float(row["value"]), abs=float(row["tolerance"]))
         assert answer(results, row) == expected, row["quantity"]
     if " optimum" in first["note"]:
-        noted = "boundary estimate" in said(results["s.symmetric"])
+        noted = "boundary estimate" in notes(results["s.symmetric"])
         assert noted == ("boundary optimum" in first["note"])
 
 
@@ -153,7 +152,7 @@ def test_default_times(name, times):
     row = next(row for row in ROWS if (row["dataset"], row["model"]) == (name, "MB3"))
     g = analysed(row | {"A": ""}, f"{model_text('m', row)}; estimate g = bc_smd(m)")["s.g"]
     assert (figure(g, "A"), figure(g, "B")) == times
-    assert "A and B took the default" in said(g)
+    assert "A and B took the default" in notes(g)
 
 
 def as_saved(name, roles, phases, design="multiple_baseline"):
@@ -172,15 +171,15 @@ NAMED = 'baseline = "baseline"; treatment = "intervention"'
 def test_a_fragile_fit_gives_the_other_figure():
     g = as_saved("krupp", "case = case; phase = condition", NAMED)
     assert g.estimate == pytest.approx(0.068, abs=0.003)
-    assert "is near 1, so the fit is fragile" in said(g)
-    assert "With independent errors the effect size is 2.53, not 0.07" in said(g)
+    assert "is near 1, so the fit is fragile" in notes(g)
+    assert "With independent errors the effect size is 2.53, not 0.07" in notes(g)
 
 
 def test_two_teachers_with_missed_sessions():
     g = as_saved("mesa", "case = case; phase = condition", "baseline = 0; treatment = 1")
     assert (g.estimate, g.se) == pytest.approx((0.641, 0.518), abs=0.002)
-    assert "only two cases" in said(g)
-    assert "8 rows" in said(g)
+    assert "only two cases" in notes(g)
+    assert "8 rows" in notes(g)
 
 
 def test_a_reversal_with_a_third_condition():

@@ -14,18 +14,17 @@ from tests.language.cases import (
     PERCENTS,
     assert_same,
     estimate,
-    notes,
     simulated,
     study,
     table,
 )
-from tests.running import refusal, run
+from tests.running import notes, refusal, run
 
 RATIOS = ("log_response_ratio()", "log_median_ratio()")
 OVERLAP = ("nap()", "tau()", "tau_u()", "tau_bc()", "pnd()", "pem()", "pand()", "ird()")
-STANDARDISED = ("within_case_smd()", "within_case_smd(sd = pooled)")
+STANDARDIZED = ("within_case_smd()", "within_case_smd(sd = pooled)")
 MODELS = ("log_response_ratio(model = piecewise)", "log_response_ratio(model = gradual)")
-EVERY = (*RATIOS, *OVERLAP, *STANDARDISED, *MODELS, "log_odds_ratio()", "percent_of_goal(goal = 0)")
+EVERY = (*RATIOS, *OVERLAP, *STANDARDIZED, *MODELS, "log_odds_ratio()", "percent_of_goal(goal = 0)")
 ABAB = table(a=("AAABBBAAABBB", [9, 8, 10, 3, 2, 4, 7, 9, 8, 1, 2, 3]))
 DATA = simulated()
 seeds = st.integers(0, 10**6)
@@ -74,7 +73,7 @@ def test_row_order_and_labels_do_not_matter(seed):
 @given(seeds, st.sampled_from([1e-6, 0.1, 1e6]), st.sampled_from([0, 1e6]))
 def test_units_do_not_matter(seed, factor, shift):
     data, described = simulated(seed), "recording latency; improvement decrease"
-    calls = OVERLAP + STANDARDISED + (() if shift else RATIOS + MODELS)
+    calls = OVERLAP + STANDARDIZED + (() if shift else RATIOS + MODELS)
     moved = data.assign(y=(data.y + shift) * factor)
     assert_same(headlines(calls, moved, described), headlines(calls, data, described), 1e-5)
 

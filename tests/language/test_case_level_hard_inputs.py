@@ -12,12 +12,11 @@ from tests.language.cases import (
     PERCENTS,
     assert_same,
     estimate,
-    notes,
     simulated,
     study,
     table,
 )
-from tests.running import refusal, run
+from tests.running import notes, refusal, run
 
 SOUND = table(a=("AAAABBBB", [9, 8, 12, 7, 3, 8, 4, 1]))
 RATIO = "log_response_ratio()"

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import sclang
-from tests.language.cases import analyses, assert_matches, estimate, figures, settings_of, study
+from tests.language.cases import analyses, assert_matches, estimate, figures, study
 from tests.running import run
-from tests.shared import dataset, needs_shared, reference
+from tests.shared import dataset, needs_shared, reference, settings_of
 
 pytestmark = needs_shared
 

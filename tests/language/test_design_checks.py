@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.language.cases import ABC, assert_same, estimate, notes, study, table
-from tests.running import refusal
+from tests.language.cases import ABC, assert_same, estimate, study, table
+from tests.running import notes, refusal
 
 NOISE = np.random.default_rng(3).normal(size=(3, 12)).round(2)
 STARTS = (4, 6, 9)
@@ -22,7 +22,7 @@ STAGGERED = table(
 SESSIONS = np.arange(1, 13)
 
 
-def randomised(scheme, data, design, arguments="", **layout):
+def randomized(scheme, data, design, arguments="", **layout):
     call = f"randomization_test({arguments})"
     return estimate(call, data, f"assignment {scheme}", design=design, **layout)
 
@@ -37,7 +37,7 @@ def assert_exact(scheme, data, design, assignments):
 
     observed, every = statistic(data.phase == "B"), np.array(list(map(statistic, assignments)))
     for side, extreme in (("two_sided", np.abs), ("greater", np.positive), ("less", np.negative)):
-        result = randomised(scheme, data, design, f"alternative = {side}")
+        result = randomized(scheme, data, design, f"alternative = {side}")
         assert result.p_value == pytest.approx(np.mean(extreme(every) >= extreme(observed) - 1e-9))
     assert result.estimate == pytest.approx(observed)
     assert result.row(quantity="assignments").estimate == len(every)
@@ -80,16 +80,16 @@ def test_blocks_and_alternation():
 
 def test_each_of_several_treatments_is_tested_against_baseline():
     data = table(a=("ABCBACCABABC", NOISE[2]))
-    rows = randomised("blocks(3)", data, "alternating", phases=ABC).select()
+    rows = randomized("blocks(3)", data, "alternating", phases=ABC).select()
     alone = [data[data.phase != other].replace("C", "B") for other in "CB"]
     assert [row.term for row in rows] == ["B", "C"]
-    assert_same(rows, [randomised("blocks(2)", own, "alternating").row() for own in alone])
+    assert_same(rows, [randomized("blocks(2)", own, "alternating").row() for own in alone])
 
 
 def test_many_assignments_are_sampled_from_the_seed():
     data = table(**{case: ("ABBAABABBAAB", y) for case, y in zip("abc", NOISE, strict=True)})
     first, again, other = (
-        randomised("alternation()", data, "alternating", f"draws = 999, seed = {seed}")
+        randomized("alternation()", data, "alternating", f"draws = 999, seed = {seed}")
         for seed in (1, 1, 2)
     )
     assert first.p_value == again.p_value != other.p_value
@@ -103,8 +103,8 @@ def test_the_p_value_ignores_order_units_and_the_scale_of_time(seed, factor):
     moved = STAGGERED.sample(frac=1, random_state=seed).assign(
         y=lambda t: (t.y + 5) * factor, time=lambda t: 7 * t.time
     )
-    found = randomised("start_points(28..63 step 7)", moved, "multiple_baseline")
-    assert found.p_value == randomised("start_points(4..9)", STAGGERED, "multiple_baseline").p_value
+    found = randomized("start_points(28..63 step 7)", moved, "multiple_baseline")
+    assert found.p_value == randomized("start_points(4..9)", STAGGERED, "multiple_baseline").p_value
 
 
 def test_a_scheme_that_did_not_give_the_data_is_refused():

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from tests.running import run
-from tests.shared import SHARED, needs_shared, reference
+from tests.shared import SHARED, needs_shared, reference, settings_in
 
 pytestmark = needs_shared
 
@@ -421,7 +421,7 @@ BY_ROW_ORDER |= {("mahalanobis", "total_distance")}
 
 @pytest.mark.parametrize(("dataset", "analysis", "settings"), CASES)
 def test_reference_figures(dataset, analysis, settings):
-    given = dict(setting.split("=", 1) for setting in settings.split("; "))
+    given = settings_in(settings)
     found = (ALIASES.get(analysis) or globals()[analysis])(dataset, given)
     for row in CASES[dataset, analysis, settings]:
         if analysis != "match_nearest" or (given["distance"], row["quantity"]) not in BY_ROW_ORDER:

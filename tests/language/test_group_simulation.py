@@ -7,7 +7,7 @@ from scipy import stats
 
 import sclang
 from tests.language.group_studies import METHODS, people, result, spec
-from tests.running import SPECS, refusal, run
+from tests.running import SPECS, figure, refusal, run
 
 ARMS = "randomized", "group = t; outcome = y"
 NO_EFFECT_TO_SET = ("line", "rosenbaum", "robustness", "bounds")
@@ -16,10 +16,6 @@ NO_EFFECT_TO_SET = ("line", "rosenbaum", "robustness", "bounds")
 def simulated(method, options, data=None):
     text = spec(*method, more=f"power p = simulate(e, {options})")
     return run(text, s=people() if data is None else data)["s.p"]
-
-
-def figure(found, quantity):
-    return found.row(quantity=quantity).estimate
 
 
 @pytest.mark.parametrize("name", [name for name in METHODS if name not in NO_EFFECT_TO_SET])

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import sclang
 from tests.language.group_studies import METHODS, ZERO_ONE, numbers_of, people, result, spec
-from tests.running import ROOT, SPECS, command, refusal, run
+from tests.running import ROOT, SPECS, command, notes, refusal, run
 
 ARMS = "group = t; outcome = y"
 each_method = pytest.mark.parametrize("name", METHODS)
@@ -74,7 +74,7 @@ def test_a_third_group_is_an_error_until_it_is_ignored():
     assert "`ignore = " in said(refusal(text, s=data))
     found = run(text.replace("treatment = 1", "treatment = 1; ignore = 2"), s=data)["s.e"]
     assert found.estimate == result("randomized", ARMS, "average_effect()", data=data[10:]).estimate
-    assert "10 rows" in " ".join(found.notes)
+    assert "10 rows" in notes(found)
 
 
 def test_ignored_groups_and_periods_keep_the_other_columns_in_step():
@@ -274,7 +274,7 @@ def test_events_above_n_are_refused_and_a_zero_count_is_corrected_with_a_note():
     assert "12 `events`" in said(refusal(text, s={"t": [0, 1], "k": [1, 12], "n": [9, 9]}))
     found = run(text, s={"t": [0, 1], "k": [0, 4], "n": [9, 9]})["s.e"]
     assert found.estimate == pytest.approx(np.log(4.5 / 5.5 * 9.5 / 0.5) * 3**0.5 / np.pi)
-    assert "continuity correction" in " ".join(found.notes)
+    assert "continuity correction" in notes(found)
 
 
 def test_one_pool_holds_trials_and_single_cases():

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import sclang
-from tests.language.cases import assert_same, estimate, notes, simulated, study, table
-from tests.running import refusal, run
+from tests.language.cases import assert_same, estimate, simulated, study, table
+from tests.running import notes, refusal, run
 
 RECORDINGS = {
     "event_count": "event_count(scale = count)",

@@ -14,12 +14,11 @@ from tests.language.cases import (
     COUNTS,
     assert_same,
     estimate,
-    notes,
     simulated,
     study,
     table,
 )
-from tests.running import refusal, run
+from tests.running import notes, refusal, run
 
 RATIO = "log_response_ratio()"
 DATA = simulated(studies=6).assign(

@@ -6,9 +6,9 @@ from statistics import NormalDist
 import pytest
 from scipy import special
 
-from tests.language.cases import analyses, assert_matches, figures, settings_of
+from tests.language.cases import analyses, assert_matches, figures
 from tests.running import run
-from tests.shared import SHARED, dataset, needs_shared, reference
+from tests.shared import SHARED, dataset, needs_shared, reference, settings_of
 
 pytestmark = needs_shared
 

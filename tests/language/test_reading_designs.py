@@ -11,7 +11,7 @@ import rdata
 from tests.language.designs import DESIGNS, assert_alike, counts
 from tests.language.group_studies import METHODS, people, spec
 from tests.reading import save_xlsx
-from tests.running import refusal, run
+from tests.running import notes, refusal, run
 
 each_design = pytest.mark.parametrize("design", DESIGNS.values(), ids=DESIGNS)
 TRIAL = DESIGNS["trial"]
@@ -174,7 +174,7 @@ def test_what_has_no_units_ignores_those_of_the_outcome(name):
 
 def test_a_unit_that_is_twice_in_one_period_is_pointed_out():
     found = run(spec(*METHODS["changes"]), s=pd.concat([people(), people()[:1]]))
-    assert "rows 1 and 241" in " ".join(found["s.e"].notes)
+    assert "rows 1 and 241" in notes(found["s.e"])
 
 
 def test_a_covariate_with_spaced_thousands_holds_numbers():

@@ -21,7 +21,7 @@ from tests.reading import (
     simulated_rows,
     spec,
 )
-from tests.running import refusal, run
+from tests.running import notes, refusal, run
 
 ROWS = simulated_rows()
 TIMES = range(1, 14)
@@ -105,7 +105,7 @@ def test_a_range_that_differs_between_sheets_loses_no_column(tmp_path):
     path = save_xlsx(tmp_path / "a.xlsx", {"One": SIDE_BY_SIDE, "Two": wider})
     roles = "study = sheet; case = heading; time = session; outcome = Ann..Cy"
     results = read(path, roles=roles, phases=BY_CASE)
-    assert "Bea" in " ".join(results["s.g"].row(study="Two").notes)
+    assert "Bea" in notes(results["s.g"].row(study="Two"))
 
 
 def test_typed_series():

@@ -10,7 +10,7 @@ from scipy import stats
 
 import sclang
 from sclang.runtime import replicating
-from tests.running import SPECS, command, refusal, run
+from tests.running import SPECS, command, figure, refusal, run
 from tests.shared import needs_shared, reference
 
 NORMAL = "treatment = 1; var(level) = 0.4; var(error) = 0.6; autocorrelation = 0.3"
@@ -34,10 +34,6 @@ def simulated(*parts, **named):
 def from_pilot(statements, table=None, study=PILOT):
     table = pd.read_csv(SPECS / "reading_simulated.csv") if table is None else table
     return run(f"study s {{ {study}\n{statements} }}", s=table)
-
-
-def figure(result, quantity, **keys):
-    return result.row(quantity=quantity, **keys).estimate
 
 
 def assert_near(row, expected):

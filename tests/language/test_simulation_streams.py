@@ -8,7 +8,7 @@ import pytest
 
 import sclang
 from tests.running import SPECS, refusal, run
-from tests.shared import needs_shared, reference
+from tests.shared import needs_shared, reference, settings_of
 
 POISSON = (
     "duration(baseline) = exponential(mean = 30 s); interim(baseline) = exponential(mean = 90 s)"
@@ -55,7 +55,7 @@ def rows_of(*measures):
     return [
         pytest.param(
             row,
-            dict(pair.split("=") for pair in row["settings"].split("; ")),
+            settings_of(row),
             id=f"{row['case']}-{row['measure']}-{row['quantity']}",
         )
         for row in reference("behavior_stream")
