@@ -1,8 +1,6 @@
 """Works out a plan's steps, each at most once and only when it is wanted."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -10,6 +8,7 @@ import numpy as np
 from sclang.diagnostics import SpecError
 from sclang.diagnostics.refusals import Refusal
 from sclang.lowering.plan import Earlier, Step
+from sclang.routines import routine_named
 from sclang.routines.findings import Each
 
 Routine = Callable[..., Any]
@@ -32,7 +31,7 @@ class Machine:
         if number not in self._values:
             step = self._steps[number]
             try:
-                routine = self._intrinsics.get(step.routine) or _routine(step.routine)
+                routine = self._intrinsics.get(step.routine) or routine_named(step.routine)
                 self._values[number] = _apply(routine, self._resolved(step.arguments))
             except SpecError as problem:
                 self._values[number] = SpecError(*(d.at(step.span) for d in problem.diagnostics))
@@ -44,12 +43,6 @@ class Machine:
         if isinstance(argument, Earlier):
             return self.value(argument.step)
         return tuple(map(self._resolved, argument)) if type(argument) is tuple else argument
-
-
-@cache
-def _routine(name: str) -> Routine:
-    module, function = name.split(".")
-    return getattr(import_module(f"sclang.routines.{module}"), function)
 
 
 def _apply(routine: Routine, arguments: tuple[Any, ...]) -> Any:
