@@ -11,7 +11,6 @@ from sclang.estimators.groups.inputs import (
     is_constant,
     probe,
     rejects,
-    value_of,
     variables,
 )
 from sclang.estimators.groups.least_squares import Columns
@@ -28,16 +27,17 @@ def dose_response(
     """
     response, columns = variables(data, outcome, assigned, compliance)
     treated, measured = arms(assigned, columns[assigned]), columns[compliance]
-    for rows, arm in ((treated, "treated"), (~treated, "control")):
-        if is_constant(measured[rows]):
+    taken, placebo = measured.compress(treated), measured.compress(~treated)
+    for amounts, arm in ((taken, "treated"), (placebo, "control")):
+        if is_constant(amounts):
             raise GroupError(
                 f"`{compliance}` does not vary in the {arm} arm of `{assigned}`, and this method "
                 "compares like compliers in both. Record compliance with the placebo too, or "
                 "estimate the compliers' effect."
             )
     dose, confidence = measured.copy(), inference.confidence
-    dose[~treated] = _same_rank(measured[~treated], measured[treated])
-    product, mean = f"{assigned} x {compliance}", measured[treated].mean()
+    dose[~treated] = _same_rank(placebo, taken)
+    product, mean = f"{assigned} x {compliance}", taken.mean()
     lines = {assigned: columns[assigned], compliance: dose, product: treated * (dose - mean)}
     fit = inference.regressors(data, lines).fit(response)
     square, bend = (dose - mean) ** 2, f"{product} squared"
@@ -45,25 +45,24 @@ def dose_response(
     alone = inference.regressors(data, {assigned: columns[assigned]})
     # Matching gives the controls the treated sample's mean and SD of compliance. The noise in
     # those moves the placebo line, and is added to each row's influence.
-    pull = fit[compliance] * np.where(treated, 1 / treated.sum(), -1 / (~treated).sum())
-    variance = np.where(treated, square[treated].mean(), square[~treated].mean())
-    shift, stretch = pull * (dose - mean), pull * (square / variance - 1) / 2
+    pull = fit[compliance] * np.where(treated, 1 / len(taken), -1 / len(placebo))
+    spread = np.where(treated, square @ treated / len(taken), square @ ~treated / len(placebo))
+    shift, stretch = pull * (dose - mean), pull * (square / spread - 1) / 2
 
     def gap(level: float, tilt: float) -> Estimate:
         weights, cluster = {assigned: level, product: tilt}, fit.regressors.cluster
         matching = level * shift + tilt * stretch
-        plain = fit.contrast(weights, confidence)
-        assert plain.se is not None
+        value, variance = fit.moments(weights)
         if inference.se == "classical":
-            total = plain.se[0] ** 2 + matching @ matching
+            total = variance + matching @ matching
         else:
             summed = matching if cluster is None else np.bincount(cluster, matching)
             total = np.square(fit.direction(weights) @ fit.scores + summed).sum()
-        return fit.infer(value_of(plain), float(total), weights, confidence)
+        return fit.infer(value, float(total), weights, confidence)
 
     supporting: dict[Key, Estimate] = {
         ("effect_at", name): gap(1, place - mean)
-        for name, place in (("zero", 0), ("mean", mean), ("highest", measured[treated].max()))
+        for name, place in (("zero", 0), ("mean", mean), ("highest", taken.max()))
     }
     supporting["placebo_slope", None] = fit.coefficient(compliance, confidence)
     supporting["compliance_difference", None] = group_difference(alone, measured, confidence)
@@ -84,7 +83,8 @@ def dose_response(
 def _same_rank(values: Floats, target: Floats) -> Floats:
     """The target's mean over the span of ranks that each value, with its ties, occupies."""
     _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    mean = target.mean()
     edges = np.concatenate([[0], counts.cumsum()]) * (len(target) / len(values))
-    running = np.concatenate([[0], np.sort(target - target.mean()).cumsum()])
+    running = np.concatenate([[0], np.sort(target - mean).cumsum()])
     sums = np.interp(edges, np.arange(len(running)), running)
-    return target.mean() + (np.diff(sums) / np.diff(edges))[level]
+    return mean + ((sums[1:] - sums[:-1]) / (edges[1:] - edges[:-1]))[level]

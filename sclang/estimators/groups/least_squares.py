@@ -1,5 +1,6 @@
 """Weighted least squares with classical, robust and clustered errors."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -69,7 +70,11 @@ class Regressors:
         centring = np.eye(size)
         with np.errstate(invalid="ignore"):
             if intercept:
-                means = matrix.mean(axis=1) if weights is None else matrix @ weights / weights.sum()
+                means = (
+                    matrix.sum(axis=1) / self.rows
+                    if weights is None
+                    else matrix @ weights / weights.sum()
+                )
                 matrix[1:] -= means[1:, None]
                 centring[0, 1:] = -means[1:]
             if self.root_weights is not None:
@@ -90,7 +95,7 @@ class Regressors:
     def fit(self, outcome: Floats) -> "LinearFit":
         if not np.isfinite(outcome).all():
             raise not_finite("The outcome")
-        centre = outcome.mean() if self.intercept else 0.0
+        centre = outcome.sum() / len(outcome) if self.intercept else 0.0
         weighted = outcome - centre
         if self.root_weights is not None:
             weighted *= self.root_weights
@@ -116,7 +121,7 @@ class Regressors:
         cosines = products / lengths / lengths[:, None]
         factor = _cholesky(cosines)
         if factor is not None:
-            return np.linalg.inv(factor) / lengths, factor.diagonal().min() ** 2
+            return np.linalg.inv(factor) / lengths, min(factor.diagonal().tolist()) ** 2
         sound, last = 1, len(cosines) - 1
         while sound < last:
             middle = (sound + last + 1) // 2
@@ -171,10 +176,10 @@ class LinearFit:
     def direction(self, weights: Mapping[str, float]) -> Floats:
         """A contrast of the coefficients, in the basis. Times `scores`, each unit's influence."""
         rows = [self.names.index(name) for name in weights]
-        return np.array(list(weights.values())) @ self.regressors.to_model[rows]
+        return np.array(list(weights.values())) @ self.regressors.to_model.take(rows, axis=0)
 
     def degrees(self, weights: Mapping[str, float]) -> float:
-        if self.regressors.se == "classical":
+        if self.regressors.se == "classical" or self.regressors.cluster is None:
             return self.residual_df
         return self.regressors.sandwich.degrees(self.direction(weights))
 
@@ -183,10 +188,13 @@ class LinearFit:
 
     def contrast(self, weights: Mapping[str, float], confidence: float = 0.95) -> Estimate:
         """The sum of the named coefficients, each times its weight."""
+        return self.infer(*self.moments(weights), weights, confidence)
+
+    def moments(self, weights: Mapping[str, float]) -> tuple[float, float]:
+        """A contrast's value and variance."""
         direction = self.direction(weights)
         value = sum(weight * self[name] for name, weight in weights.items())
-        variance = float(direction @ self._basis_covariance @ direction)
-        return self.infer(value, variance, weights, confidence)
+        return value, float(direction @ self._basis_covariance @ direction)
 
     def infer(
         self, value: float, variance: float, weights: Mapping[str, float], confidence: float
@@ -210,7 +218,7 @@ class LinearFit:
             variance = np.nan if regressors.se in ("hc2", "hc3") else variance
         elif clustered and regressors.se in ("hc0", "hc1") and df + 1 < _FEW_CLUSTERS:
             cautions.append("With few clusters these errors run small; `se = hc2` allows for it.")
-        return cautioned(inferred(value, np.sqrt(max(variance, 0)), confidence, df), *cautions)
+        return cautioned(inferred(value, math.sqrt(max(variance, 0)), confidence, df), *cautions)
 
     def is_blind(self, weights: Mapping[str, float]) -> bool:
         """Whether a contrast draws on a row or cluster that the model fits exactly."""

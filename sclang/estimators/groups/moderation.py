@@ -1,7 +1,6 @@
 """Lines that are not parallel: effects at a point, Johnson-Neyman boundaries and bands."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -33,8 +32,10 @@ def conditional_effect(
     cause, values, confidence = columns[predictor], columns[moderator], inference.confidence
     two_groups = at == "treated_mean" or bool(((cause == 0) | (cause == 1)).all())
     treated = arms(predictor, cause) if two_groups else None
+    seen = [values] if treated is None else [values.compress(treated), values.compress(~treated)]
     mean, product = values.mean(), f"{predictor} x {moderator}"
-    columns[product] = (cause - cause.mean()) * (values - mean)
+    share, ordered = cause.mean(), np.sort(values)
+    columns[product] = (cause - share) * (values - mean)
     fit = inference.regressors(data, columns).fit(response)
     level, tilt = fit.direction({predictor: 1.0}), fit.direction({product: 1.0})
     places = {"overall_mean": mean, "center_of_accuracy": mean - level @ tilt / (tilt @ tilt)}
@@ -47,25 +48,27 @@ def conditional_effect(
         ("center_of_accuracy", None): figure(places["center_of_accuracy"]),
     }
     if treated is not None:
-        places["treated_mean"] = values[treated].mean()
+        places["treated_mean"] = seen[0].mean()
         for arm, code in (("control", 0), ("treated", 1)):
-            weights = {moderator: 1, product: code - cause.mean()}
+            weights = {moderator: 1, product: code - share}
             supporting["slope", arm] = fit.contrast(weights, confidence)
     point = places[at] if isinstance(at, str) else at
     supporting["at", None] = figure(point)
     contrast = {predictor: 1, product: point - mean}
-    supporting["simultaneous", None] = _simultaneous(fit, contrast, confidence)
-    for name, place in zip(_BAND, np.quantile(values, list(_BAND.values())), strict=True):
+    effect = fit.contrast(contrast, confidence)
+    supporting["simultaneous", None] = _simultaneous(effect, confidence)
+    ranks = [fraction * (len(values) - 1) for fraction in _BAND.values()]
+    quantiles = np.interp(ranks, np.arange(len(values)), ordered)
+    for name, place in zip(_BAND, quantiles.tolist(), strict=True):
         supporting["band_at", name] = figure(place)
         weights = {predictor: 1, product: place - mean}
-        supporting["band", name] = _simultaneous(fit, weights, confidence)
+        supporting["band", name] = _simultaneous(fit.contrast(weights, confidence), confidence)
     df = min(fit.degrees({predictor: 1}), fit.degrees({product: 1}))
     for prefix, count in (("", 1), ("simultaneous_", 2)):
         critical = count * float(special.fdtri(count, df, confidence))
-        for name, found in _boundaries(fit, predictor, product, critical, values).items():
+        for name, found in _boundaries(fit, predictor, product, critical, mean, ordered).items():
             supporting[prefix + name, None] = found
-    seen = [values] if treated is None else [values[treated], values[~treated]]
-    effect = cautioned(fit.contrast(contrast, confidence), *_beyond(point, moderator, seen))
+    effect = cautioned(effect, *_beyond(point, moderator, seen))
     return GroupFit(effect, supporting, inference.describe("non-parallel lines"))
 
 
@@ -94,7 +97,7 @@ def fitted_line(
     effect = fit.contrast(contrast, inference.confidence)
     return GroupFit(
         cautioned(effect, *_beyond(at, predictor, [columns[predictor]])),
-        {("simultaneous", None): _simultaneous(fit, contrast, inference.confidence)},
+        {("simultaneous", None): _simultaneous(effect, inference.confidence)},
         inference.describe("least squares"),
     )
 
@@ -106,27 +109,25 @@ def _beyond(point: float, name: str, seen: list[Floats]) -> list[str]:
     return [f"The point lies outside the values of `{name}` seen{where}, so this extrapolates."]
 
 
-def _simultaneous(fit: LinearFit, weights: Mapping[str, float], confidence: float) -> Estimate:
+def _simultaneous(point: Estimate, confidence: float) -> Estimate:
     """An interval and test that hold for the whole line at once: the multiplier is sqrt(2F)."""
-    point = fit.contrast(weights, confidence)
     assert point.value is not None and point.se is not None and point.df is not None
     margin = np.sqrt(2 * special.fdtri(2, point.df, confidence)) * point.se
     with np.errstate(divide="ignore", invalid="ignore"):
         p_value = special.fdtrc(2, point.df, (point.value / point.se) ** 2 / 2).astype(float)
-    return replace(
-        point, ci_lower=point.value - margin, ci_upper=point.value + margin, p_value=p_value
-    )
+    ends = point.value - margin, point.value + margin
+    return Estimate(point.value, point.se, point.df, *ends, p_value, cautions=point.cautions)
 
 
 def _boundaries(
-    fit: LinearFit, predictor: str, product: str, critical: float, values: Floats
+    fit: LinearFit, predictor: str, product: str, critical: float, mean: float, ordered: Floats
 ) -> dict[str, Estimate]:
     """The roots of D(x)^2 = c Var D(x), each saying on which side the effect is significant."""
     places = [fit.names.index(predictor), fit.names.index(product)]
     line = fit.coefficients[places]
-    form = np.outer(line, line) - critical * fit.covariance[np.ix_(places, places)]
-    (constant, half), (_, square) = form
-    discriminant = half**2 - square * constant
+    form = line[:, None] * line - critical * fit.covariance[places][:, places]
+    (constant, half), (_, square) = form.tolist()
+    discriminant = half * half - square * constant
     roots = np.full(2, np.nan)
     if fit.regressors.se != "classical" and fit.is_blind({product: 1}):
         reading = "There are no boundaries, because a slope rests on a single row or cluster."
@@ -134,12 +135,12 @@ def _boundaries(
         where = "every" if constant > 0 else "no"
         reading = f"There are no boundaries: the effect is significant at {where} value."
     else:
-        roots = values.mean() + np.sort((np.array([-1, 1]) * discriminant**0.5 - half) / square)
+        roots = mean + np.sort((np.array([-1, 1]) * discriminant**0.5 - half) / square)
         side = "outside" if square > 0 else "between"
         reading = f"The effect is significant {side} the two boundaries."
     found = {}
     for name, root in zip(("lower_boundary", "upper_boundary"), roots, strict=True):
-        unseen = root < values.min() or root > values.max()
+        unseen = root < ordered[0] or root > ordered[-1]
         notes = ["This boundary lies outside the observed values."] if unseen else []
         found[name] = cautioned(figure(root), reading, *notes)
     return found

@@ -55,7 +55,7 @@ def inferred(
 def cautioned(estimate: Estimate, *sentences: str) -> Estimate:
     if not sentences:
         return estimate
-    added = {sentence: np.ones(1, dtype=bool) for sentence in sentences}
+    added = {sentence: np.array([True]) for sentence in sentences}
     return replace(estimate, cautions={**estimate.cautions, **added})
 
 

@@ -80,11 +80,11 @@ class Sandwich:
 
 
 def _cluster_products(basis: Floats, cluster: Integers, count: int) -> Floats:
-    products = np.empty((count, len(basis), len(basis)))
+    products = np.empty((len(basis), len(basis), count))
     for i, column in enumerate(basis):
         for j in range(i + 1):
-            products[:, i, j] = products[:, j, i] = np.bincount(cluster, column * basis[j])
-    return products
+            products[i, j] = products[j, i] = np.bincount(cluster, column * basis[j])
+    return np.ascontiguousarray(products.transpose(2, 0, 1))
 
 
 def _inverse_power(shares: Floats, leverage: Floats, power: float) -> Floats:
@@ -92,9 +92,12 @@ def _inverse_power(shares: Floats, leverage: Floats, power: float) -> Floats:
     identity = np.eye(shares.shape[1])
     heavy = leverage > _SLIGHT
     terms = int(-12 / np.log10(leverage.max(initial=1e-6, where=~heavy))) + 1
-    result = identity + (power + terms - 1) / terms * shares
+    result = (power + terms - 1) / terms * shares
     for order in range(terms - 1, 0, -1):
-        result = identity + (power + order - 1) / order * (shares @ result)
+        result += identity
+        result = shares @ result
+        result *= (power + order - 1) / order
+    result += identity
     roots, vectors = np.linalg.eigh(shares[heavy])
     factors = np.where(roots > _EXACT, np.inf, 1 - roots) ** -power
     result[heavy] = (vectors * factors[:, None]) @ vectors.transpose(0, 2, 1)
