@@ -236,14 +236,19 @@ Value: TypeAlias = bool | float | str | Annotated[_Compound, Field(discriminator
 
 def lookup(bindings: Iterable[Binding], name: str) -> Any:
     """The value bound to `name`, or None."""
-    return next((binding.value for binding in bindings if binding.name == name), None)
+    for binding in bindings:
+        if binding.name == name:
+            return binding.value
+    return None
 
 
 def walk(value: object) -> Iterator[Node]:
     """Every node in `value`, outermost first."""
-    if isinstance(value, Node):
-        yield value
-        value = tuple(vars(value).values())
-    if isinstance(value, tuple):
-        for part in value:
-            yield from walk(part)
+    pending: list[Any] = [value]
+    while pending:
+        kind = type(part := pending.pop())
+        if type(kind) is _BuiltOnTrust:
+            yield part
+            pending += reversed(part.__dict__.values())
+        elif kind is not Span and issubclass(kind, tuple):
+            pending += part[::-1]

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from importlib import import_module
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,7 +69,7 @@ def read(table: Table, study: ir.Study) -> Reading:
     table, declared, faults = _sound_sheets(table, study.data)
     owner = ("design", study.design.name) if study.design else ("options", "synthesis")
     (name,) = library.word(*owner).words("binds")
-    binder = import_module(f"sclang.tables.{name}")
+    binder = _binder(name)
     by_study = _is_sheet(ir.lookup(declared.roles, "study")) and name in _GO_ON_BY_STUDY
 
     def bind(rows: Table) -> Any:
@@ -90,6 +92,11 @@ def read(table: Table, study: ir.Study) -> Reading:
         units = {Unit(study.name, label_text(sheet)): own for sheet, own in faults.items()}
         bound = replace(bound, set_aside={**bound.set_aside, **units})
     return Reading(table, bound)
+
+
+@cache
+def _binder(name: str) -> ModuleType:
+    return import_module(f"sclang.tables.{name}")
 
 
 def _without_derived_phase(study: ir.Study) -> ir.Study:

@@ -29,9 +29,11 @@ _DATE = re.compile(
 
 def holds_dates(table: Table, column: ir.Column) -> bool:
     """A spreadsheet's day numbers count only under a heading that says so."""
-    texts, _ = distinct_texts(table.take(np.arange(min(len(table), 20))).cells(column))
+    cells, headed = table.cells(column)[:20], _DATE_HEADING.search(label_key(column.name))
+    if cells.dtype.kind in "fiu" and not headed:
+        return False
+    texts, _ = distinct_texts(cells)
     keys = [key for key in map(label_key, texts) if key not in table.missing]
-    headed = _DATE_HEADING.search(label_key(column.name))
     dates = [key for key in keys if _DATE.fullmatch(key) or (headed and _is_serial(key))]
     return 2 * len(dates) >= len(keys) > 0
 

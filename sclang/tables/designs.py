@@ -33,14 +33,14 @@ def check_design(
     (order,) = library.word("design", design.name).words("order")
     codes, treated = series.codes, phases.treated
     continues = codes[1:] == codes[:-1]
-    switches = np.flatnonzero(continues & (treated[1:] != treated[:-1])) + 1
+    switches = (continues & (treated[1:] != treated[:-1])).nonzero()[0] + 1
     everywhere = np.ones(len(codes), bool)
     if order == "one_way":
         if len(withdrawn := switches[~treated[switches]]):
             units = [str(series.units[at]) for at in np.unique(codes[withdrawn])]
             place = table.place(withdrawn, column)
             raise SpecError(data.returns_to_baseline(design.span, place, design.name, units))
-        together = len(switches) > 1 and np.ptp(times[switches]) == 0
+        together = len(switches) > 1 and len(set(times[switches].tolist())) == 1
         return {NOT_STAGGERED: everywhere} if together else {}
     if order == "alternates":
         runs = np.flatnonzero(np.r_[True, ~continues | (np.diff(phases.condition) != 0)])

@@ -80,7 +80,7 @@ def filtered(table: Table, condition: ir.Value, whole: Table) -> Table:
 def _without_padding(table: Table, columns: list[ir.Column]) -> Table:
     empty = np.arange(len(table))
     for column in columns:
-        if not len(empty := empty[blank(table.take(empty).cells(column))]):
+        if not len(empty := empty[blank(table.whole_column(column)[table.rows[empty]])]):
             return table
     table.note(f"Left out: {counted(len(empty), 'row')} with nothing in the columns that are used.")
     return table.set_aside(empty, "padding", "nothing in the columns that are used")

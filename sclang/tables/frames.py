@@ -1,7 +1,6 @@
 """Tables that a program passes in: a data frame of any library, or a dict of columns."""
 
 from collections.abc import Mapping
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -28,9 +27,11 @@ def from_frame(frame: Any, name: str) -> Table:
         raise SpecError(data.not_a_table(Place(name), "it has no named columns"))
     length = _cells(frame[keys[0]]).size if isinstance(frame, Mapping) else len(frame)
 
-    @cache
+    converted: dict[int, NDArray[Any]] = {}
+
     def cells_at(position: int) -> NDArray[Any]:
-        cells = _cells(frame[keys[position]])
+        if (cells := converted.get(position)) is None:
+            cells = converted[position] = _cells(frame[keys[position]])
         if cells.shape != (length,):
             reason = f"`{keys[position]}` is not a column of {length} cells like `{keys[0]}`"
             raise SpecError(data.not_a_table(Place(name, (), str(keys[position])), reason))

@@ -8,6 +8,7 @@ import numpy as np
 from sclang.diagnostics import Diagnostic, SpecError, data, groups
 from sclang.diagnostics.phrases import row_list
 from sclang.tables.expressions import columns_in
+from sclang.tables.labels import ranked
 from sclang.tables.units import Unit
 
 if TYPE_CHECKING:
@@ -71,10 +72,11 @@ def _pairs(split: "GroupData") -> Iterator[Diagnostic]:
 def _lasting_groups(split: "GroupData") -> Iterator[Diagnostic]:
     unit, role = split.variables["unit"][0], split.study.role("group")
     codes = unit.values.astype(np.intp)
-    periods = np.unique(split.variables["time"][0].values, return_inverse=True)[1]
-    cells = codes * (periods.max() + 1) + periods
-    _, cells, counts = np.unique(cells, return_inverse=True, return_counts=True)
-    if (repeated := counts[cells] > 1).any():  # A unit may be a place, with a row for each person.
+    times = split.variables["time"][0].values
+    periods = np.unique(times)
+    _, cells = ranked(codes * len(periods) + periods.searchsorted(times))
+    # A unit may be a place, with a row for each person.
+    if (repeated := np.bincount(cells)[cells] > 1).any():
         rows = row_list(split.table.trial().place(repeated).rows)
         split.table.note(f"Some `{unit.name}` has several rows in one period; all count ({rows}).")
     treated = np.bincount(codes, split.variables["group"][0].values)

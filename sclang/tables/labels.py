@@ -51,17 +51,27 @@ class Labels(NamedTuple):
 
     def recode(self, groups: Sequence[Iterable[str | float]]) -> NDArray[np.intp]:
         """For each row, the group that lists its label, or BLANK."""
-        group_of = np.full(len(self.names) + 1, BLANK)
+        group_of = [BLANK] * (len(self.names) + 1)
         for group, labels in enumerate(groups):
             for label in labels:
-                group_of[self.positions(label)] = group
-        return group_of[self.codes]
+                for at in self.positions(label):
+                    group_of[at] = group
+        return np.array(group_of)[self.codes]
+
+
+def ranked(numbers: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    """The different numbers in order, and each entry's place. Small codes need no sorting."""
+    are_codes = numbers.dtype.kind == "i" and len(numbers) and numbers.min() >= 0
+    if are_codes and int(numbers.max()) < 4 * len(numbers):
+        present = np.bincount(numbers) > 0
+        return present.nonzero()[0], (present.cumsum() - 1)[numbers]
+    return np.unique(numbers, return_inverse=True)
 
 
 def distinct_cells(cells: NDArray[Any]) -> tuple[list[Any], NDArray[np.intp]]:
     """Each different cell once, and which of them each row has."""
     if cells.dtype.kind in "fiu":
-        distinct, codes = np.unique(cells, return_inverse=True)
+        distinct, codes = ranked(cells)
         return distinct.tolist(), codes
     index: dict[Any, int] = defaultdict(count().__next__)
     codes = np.fromiter(map(index.__getitem__, _hashable(cells)), np.intp, len(cells))
@@ -98,9 +108,13 @@ def as_text(cell: object) -> str:
 def read_labels(table: Table, column: ir.Column) -> Labels:
     """Labels are in natural order ("Case 2" before "Case 10"), whatever the order of the rows."""
     value_labels = table.labels_of_values(column)
-    texts, codes = distinct_texts(table.cells(column))
-    if not value_labels and table.missing.isdisjoint(texts) and all(map(_WHOLE.fullmatch, texts)):
-        numbers, places = np.unique(np.array(texts, np.int64), return_inverse=True)
+    cells = table.cells(column)
+    texts, codes = distinct_texts(cells)
+    plain = not value_labels and table.missing.isdisjoint(texts)
+    if plain and cells.dtype.kind in "iu" and not (cells < 0).any():
+        return Labels(texts, codes, [])
+    if plain and all(map(_WHOLE.fullmatch, texts)):
+        numbers, places = ranked(np.array(texts, np.int64))
         return Labels(list(map(str, numbers.tolist())), places[codes], [])
     stored = [float(text or "nan") for text in texts] if value_labels else []
     for at, number in enumerate(stored):
@@ -112,7 +126,7 @@ def read_labels(table: Table, column: ir.Column) -> Labels:
     names: list[str] = []
     merged = []
     code_of = [BLANK] * len(texts)
-    counts = np.bincount(codes).tolist()
+    counts = np.bincount(codes).tolist() if len(spellings) < len(texts) else []
     for key in sorted(spellings.keys() - table.missing, key=natural_order):
         variants = spellings[key]
         if len(variants) > 1:
@@ -147,7 +161,7 @@ def natural_order(text: str) -> tuple[list[str | int], str]:
 
 def read_filled_labels(table: Table, column: ir.Column, role: str) -> Labels:
     labels = read_labels(table, column)
-    if (unfilled := labels.codes == BLANK).any():
+    if np.count_nonzero(unfilled := labels.codes == BLANK):
         raise SpecError(data.blank_cells(column.span, table.place(unfilled, column), role))
     return labels
 
@@ -162,7 +176,7 @@ def listed_groups(
 ) -> NDArray[np.intp]:
     """For each row, the group that lists its label. A label that no group lists is an error."""
     found = labels.recode(groups)
-    if (unlisted := found == BLANK).any():
+    if np.count_nonzero(unlisted := (found == BLANK) & (labels.codes != BLANK)):
         names = [labels.names[at] for at in np.unique(labels.codes[unlisted])]
         place = table.place(unlisted, column)
         raise SpecError(data.unlisted_labels(span, place, names, keyword, int(unlisted.sum())))

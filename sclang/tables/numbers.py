@@ -13,7 +13,7 @@ from sclang.diagnostics import SpecError, data
 from sclang.diagnostics.phrases import listing, quoted
 from sclang.ir.labels import label_key
 from sclang.tables.labels import as_text, as_texts, distinct_cells
-from sclang.tables.table import Table
+from sclang.tables.table import BLANKS, Table
 
 # Squares of anything larger overflow.
 LARGEST = 1e150
@@ -46,10 +46,10 @@ def read_numbers(table: Table, column: ir.Column) -> NDArray[np.float64]:
     cells = table.cells(column)
     numbers = cells.astype(float) if cells.dtype.kind in "fiub" else _parse(cells, table, column)
     wrong = np.abs(numbers) > LARGEST
-    if wrong.any():
+    if np.count_nonzero(wrong):
         found = list(dict.fromkeys(str(cell).strip() for cell in cells[wrong]))
         raise SpecError(data.not_numbers(column.span, table.place(wrong, column), found))
-    for code in table.missing:
+    for code in table.missing - BLANKS:
         with suppress(ValueError):
             numbers[numbers == float(code)] = np.nan
     if value_labels := table.labels_of_values(column):

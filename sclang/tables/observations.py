@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from sclang.diagnostics.phrases import counted
 from sclang.tables.recording import Measurement
 from sclang.tables.table import Table
 from sclang.tables.times import Clock, find_clock
-from sclang.tables.units import Unit, number_runs
+from sclang.tables.units import Unit
 
 
 class Reported(NamedTuple):
@@ -50,7 +51,7 @@ class Observations:
     @cached_property
     def starts(self) -> NDArray[np.intp]:
         """Each series' first row, and then the number of rows."""
-        return np.searchsorted(self.series, np.arange(len(self.units) + 1))
+        return self.series.searchsorted(np.arange(len(self.units) + 1))
 
     @cached_property
     def clock(self) -> Clock:
@@ -82,9 +83,9 @@ class Observations:
 
     def splits(self) -> dict[Unit, "Observations"]:
         """The studies and measures that are analysed apart."""
-        numbers = number_runs(unit[:3] for unit in self.units)
-        groups = np.split(np.arange(len(numbers)), np.flatnonzero(numbers[1:] != numbers[:-1]) + 1)
-        return {self.units[group[0]].split: self.select(group) for group in groups if len(group)}
+        runs = groupby(range(len(self.units)), lambda at: self.units[at][:3])
+        groups = [list(run) for _, run in runs]
+        return {self.units[group[0]].split: self.select(np.array(group)) for group in groups}
 
     def noting(self, note: str, rows: NDArray[np.bool_]) -> "Observations":
         return replace(self, row_notes=self.row_notes | {note: rows})

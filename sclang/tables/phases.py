@@ -9,7 +9,7 @@ from sclang import ir
 from sclang.diagnostics import Log, data
 from sclang.diagnostics.phrases import counted, listing, quoted_list
 from sclang.ir.labels import label_text, show_label
-from sclang.tables.labels import BLANK, listed_groups, read_filled_labels, read_labels
+from sclang.tables.labels import listed_groups, read_filled_labels, read_labels
 from sclang.tables.table import Rows, Table
 
 BASELINE, TREATMENT, IGNORED = range(3)
@@ -43,13 +43,11 @@ def read_phases(
             place = table.place(column=column)
             log.add(data.absent_label(span, place, label_text(absent[role][0]), labels.names))
     log.raise_if_failed()
-    filled, roles = labels.codes != BLANK, np.full(len(table), BLANK)
-    known = labels._replace(codes=labels.codes[filled])
-    roles[filled] = listed_groups(table.take(filled), column, known, groups, keyword, span)
+    roles = listed_groups(table, column, labels, groups, keyword, span)
     if unseen := [show_label(label) for group in absent for label in group]:
         table.note(f"`{keyword}` lists {listing(unseen)}, which the data do not have.")
     phases = Phases(roles == TREATMENT, labels.codes, labels.names)
-    if not (ignored := roles == IGNORED).any():
+    if not np.count_nonzero(ignored := roles == IGNORED):
         return table, phases
     names = quoted_list(labels.names[at] for at in np.unique(labels.codes[ignored]))
     table.note(f"Ignored as the spec asks: {counted(int(ignored.sum()), 'row')} in {names}.")

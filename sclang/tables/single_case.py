@@ -96,7 +96,7 @@ def _read_roles(table: Table, study: ir.Study) -> tuple[Grouping, Times, Mask, T
 
 def _bind_rows(table: Table, phases: Phases, study: ir.Study) -> Observations:
     log = Log()
-    if (unfilled := phases.condition == BLANK).any():
+    if np.count_nonzero(unfilled := phases.condition == BLANK):
         (column,) = expressions.columns_in(study.role("phase"))
         log.add(data.blank_cells(column.span, table.place(unfilled, column), "phase"))
     with log.catching():
@@ -138,7 +138,7 @@ def _bind_rows(table: Table, phases: Phases, study: ir.Study) -> Observations:
         conditions=phases.labels,
         outcomes=outcomes[:, None],
         observed=observed,
-        row_notes={note: rows for note, rows in row_notes.items() if rows.any()},
+        row_notes={note: rows for note, rows in row_notes.items() if np.count_nonzero(rows)},
         reported=reported,
     )
 
@@ -168,7 +168,7 @@ def _outcome_role(study: ir.Study) -> ir.Binding:
 def _require_distinct_times(
     table: Table, role: ir.Binding, series: Grouping, times: NDArray[np.float64]
 ) -> None:
-    repeats = np.flatnonzero((times[1:] == times[:-1]) & (series.codes[1:] == series.codes[:-1]))
+    repeats = ((times[1:] == times[:-1]) & (series.codes[1:] == series.codes[:-1])).nonzero()[0]
     if len(repeats):
         column = expressions.columns_in(role.value)[0]
         place = table.place(np.union1d(repeats, repeats + 1), column)
@@ -181,7 +181,7 @@ def _require_distinct_times(
 def _tidy_times(times: Times, series: Grouping, dated: Mask) -> dict[str, Mask]:
     """Changes `times` in place, study by study."""
     fractional = times != np.rint(times)
-    if not dated.any() and not fractional.any():
+    if not np.count_nonzero(dated | fractional):
         return {}
     for rows in split_slices(series):
         own, codes = times[rows], series.codes[rows]

@@ -17,6 +17,9 @@ Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp] | Mask
 ValueLabels = Mapping[float, str]
 
+# The keys of cells that are missing in any file.
+BLANKS = frozenset({"", "na", "n/a"})
+
 
 class Parts(NamedTuple):
     """`codes` give each row of the whole its place in `names`."""
@@ -58,7 +61,7 @@ class Table:
     cells_at: Callable[[int], NDArray[Any]]
     numbering: NDArray[np.intp]
     rows: NDArray[np.intp]
-    missing: frozenset[str] = frozenset({"", "na", "n/a"})
+    missing: frozenset[str] = BLANKS
     notes: dict[str, None] = field(default_factory=dict)
     left_out: list[LeftOut] = field(default_factory=list)
     gaps: dict[str, NDArray[np.bool_]] = field(default_factory=dict)
@@ -144,7 +147,10 @@ class Table:
         return Place(name, tuple(np.unique(self.numbering[chosen]).tolist()), heading)
 
     def cells(self, column: ir.Column) -> NDArray[Any]:
-        return self.cells_at(self.position(column))[self.rows]
+        return self.whole_column(column)[self.rows]
+
+    def whole_column(self, column: ir.Column) -> NDArray[Any]:
+        return self.cells_at(self.position(column))
 
     def labels_of_values(self, column: ir.Column) -> ValueLabels:
         """What the column's numbers stand for, where the file says."""
@@ -158,11 +164,15 @@ class Table:
     def require(self, columns: Iterable[ir.Column]) -> None:
         log = Log()
         for column in columns:
-            with log.catching():
+            try:
                 self.position(column)
+            except SpecError as problem:
+                log.add(*problem.diagnostics)
         log.raise_if_failed()
 
     def position(self, column: ir.Column) -> int:
+        if self.header.count(column.name) == 1:
+            return self.header.index(column.name)
         found = [at for at, name in enumerate(self.header) if name == column.name]
         if not found:
             key = label_key(column.name)

@@ -33,7 +33,7 @@ class Clock(NamedTuple):
         counted = (times - self.origin) / self.step
         if not self.regular:
             return counted
-        firsts = counted[np.searchsorted(series, series)]
+        firsts = counted[series.searchsorted(series)]
         whole = np.rint(firsts)
         return np.where(np.abs(firsts - whole) < 0.1, whole, firsts) + np.rint(counted - firsts)
 
@@ -48,7 +48,7 @@ def read_times(table: Table, role: ir.Binding) -> tuple[Times, bool]:
         dated = getattr(value, "operator", None) in expressions.DATE_ORDERS
         if isinstance(value, ir.Column):
             note_serials(table, value, times)
-    if (blank := np.isnan(times)).any():
+    if np.count_nonzero(blank := np.isnan(times)):
         place = table.place(blank, expressions.columns_in(value)[0])
         raise SpecError(data.blank_cells(role.span, place, "time"))
     return times, dated

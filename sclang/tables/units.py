@@ -10,7 +10,7 @@ from sclang import ir
 from sclang.diagnostics import Log
 from sclang.diagnostics.phrases import quoted
 from sclang.ir.layouts import SERIES_ROLES
-from sclang.tables.labels import read_filled_labels
+from sclang.tables.labels import ranked, read_filled_labels
 from sclang.tables.table import Table
 
 NESTING = SERIES_ROLES
@@ -31,6 +31,9 @@ class Unit(NamedTuple):
     @property
     def split(self) -> "Unit":
         return Unit(self.block, self.study, self.measure)
+
+    def about(self, term: str) -> "Unit":
+        return Unit._make((*self[:-1], term))
 
     def up_to(self, level: str) -> "Unit":
         """The unit at that level which holds this one."""
@@ -60,14 +63,19 @@ def group_rows(table: Table, study: ir.Study, roles: Iterable[str] = NESTING) ->
             with log.catching():
                 labels[role] = read_filled_labels(table, column, role)
     log.raise_if_failed()
-    codes, firsts = np.zeros(len(table), np.intp), np.zeros(1, np.intp)
+    codes, count = np.zeros(len(table), np.intp), 1
     for found in labels.values():
-        combined = codes * len(found.names) + found.codes
-        _, firsts, codes = np.unique(combined, return_index=True, return_inverse=True)
+        if count == 1:
+            codes, count = found.codes, len(found.names)
+        else:
+            distinct, codes = ranked(codes * len(found.names) + found.codes)
+            count = len(distinct)
+    examples = np.zeros(count, np.intp)
+    examples[codes] = np.arange(len(codes))
     names = [
-        [labels[role].names[code] for code in labels[role].codes[firsts].tolist()]
+        [labels[role].names[code] for code in labels[role].codes[examples].tolist()]
         if role in labels
-        else [None] * len(firsts)
+        else [None] * count
         for role in NESTING
     ]
     units = [Unit(study.name, *unit) for unit in zip(*names, strict=True)]
