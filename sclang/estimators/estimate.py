@@ -12,7 +12,8 @@ from sclang.estimators.arrays import Floats, Integers, Mask
 Reasons = Mapping[str, Mask]
 
 
-@dataclass(frozen=True)
+# Never changed once made, but not frozen, which would make each several times as slow to create.
+@dataclass
 class Estimate:
     """One quantity for each member of a batch.
 

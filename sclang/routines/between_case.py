@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
@@ -20,6 +20,7 @@ from sclang.estimators.between_case.moments import (
     MomentFit,
     MomentLayoutError,
     Order,
+    hps_range,
     is_hps_model,
     moment_ratio,
 )
@@ -47,6 +48,12 @@ class Fitted:
     def __init__(self, cases: Cases) -> None:
         self.cases = cases
         self.fit = likelihood.fit_hierarchical(cases.panel, cases.model, cases.outcomes)
+        self._components: dict[tuple[float, Information], VarianceComponents] = {}
+
+    def components(self, centre: float, information: Information) -> VarianceComponents:
+        if (key := (centre, information)) not in self._components:
+            self._components[key] = likelihood.variance_components(self.fit, *key)
+        return self._components[key]
 
     @cached_property
     def independent(self) -> HierarchicalFit:
@@ -93,9 +100,8 @@ def by_likelihood(
     else:
         ratio = likelihood.smd_ratio(fit, *wanted.occasions, information)
 
-    @cache
     def components() -> VarianceComponents:
-        return likelihood.variance_components(fit, wanted.occasions[1], information)
+        return fitted.components(wanted.occasions[1], information)
 
     def doubts(g: float) -> Iterator[str]:
         if information == "average" and fit.boundary[0]:
@@ -109,7 +115,10 @@ def by_likelihood(
             yield from cautions.far_from(g, plain, "With independent errors")
         if is_hps_model(cases.model, wanted.order):
             try:
-                yield from cautions.far_from(g, _moments(wanted).ratio, "By the moment estimator")
+                ends = hps_range(cases.panel, cases.model, cases.outcomes, wanted.order)
+                if any(cautions.are_far(g, float(end[0])) for end in ends):
+                    rival = _moments(wanted).ratio
+                    yield from cautions.far_from(g, rival, "By the moment estimator")
             except MomentLayoutError:
                 return
 

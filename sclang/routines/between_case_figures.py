@@ -33,7 +33,7 @@ def moment_figures(cases: Cases, fit: MomentFit) -> Iterator[Figure]:
     if cases.model.errors != "independent":
         yield figure("autocorrelation", study, fit.autocorrelation)
     yield figure("error_variance", study, fit.within_variance)
-    yield figure("variance", study._replace(term="level by case"), fit.between_variance)
+    yield figure("variance", study.about("level by case"), fit.between_variance)
     yield figure("total_variance", study, fit.ratio.total_variance)
     yield figure("intraclass_correlation", study, fit.intraclass_correlation)
 
@@ -50,7 +50,7 @@ def fit_figures(
     """Time is centred at B = `end`, so a level is the level at B."""
     study, names = cases.study, cases.names
     for term, estimate in likelihood.coefficients(fit, end).items():
-        yield figure("coefficient", study._replace(term=names[term]), estimate)
+        yield figure("coefficient", study.about(names[term]), estimate)
     if fit.decay is not None:
         lower, upper = fit.decay_interval(confidence) or (None, None)
         yield figure("decay", study, Estimate(fit.decay, ci_lower=lower, ci_upper=upper))
@@ -64,7 +64,7 @@ def fit_figures(
     for level, terms in cases.model.random:
         units = cases.units(level)
         for term in terms:
-            labelled = [unit._replace(term=names[term]) for unit in units]
+            labelled = [unit.about(names[term]) for unit in units]
             yield from figures("empirical_bayes", labelled, Estimate(predictions[level][term]))
 
 
@@ -80,5 +80,5 @@ def _variances(cases: Cases, parts: VarianceComponents) -> Iterator[Figure]:
     for (level, first, second), estimate in parts.random.items():
         term = f"{', '.join(dict.fromkeys([names[first], names[second]]))} by {level}"
         quantity = "variance" if first == second else "covariance"
-        yield figure(quantity, study._replace(term=term), estimate)
+        yield figure(quantity, study.about(term), estimate)
     yield figure("total_variance", study, parts.total)

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from sclang.diagnostics.phrases import listing, quoted_list
+from sclang.estimators.arrays import Floats, Integers
 from sclang.estimators.between_case.effect_size import Interval, Ratio, hedges_correction
 from sclang.estimators.between_case.likelihood import VarianceComponents
 from sclang.estimators.between_case.terms import HierarchicalModel
 from sclang.estimators.estimate import Estimate
-from sclang.routines.panels import Cases, usual_gap
+from sclang.routines.panels import Cases
 
 NO_STANDARD_ERROR = (
     "With 2 degrees of freedom or fewer the effect size has no finite standard error, so it "
@@ -36,7 +37,7 @@ CASES_FOR_TRENDS = 9
 def about_autocorrelation(cases: Cases, autocorrelation: Estimate | None) -> Iterator[str]:
     if autocorrelation is None or autocorrelation.value is None:
         return
-    gap = usual_gap(cases.panel)
+    gap = cases.usual_gap
     between_sessions = autocorrelation.value[0] ** gap
     if gap > 1:
         step = cases.observations.clock.step
@@ -90,9 +91,13 @@ def may_hinge_on_dependence(model: HierarchicalModel, components: VarianceCompon
     return has_trends or abs(dependence.value[0]) >= WEAK_DEPENDENCE
 
 
+def are_far(g: float, rival: float) -> bool:
+    return abs(g - rival) > max(FAR, abs(g) / 3, abs(rival) / 3)
+
+
 def far_from(g: float, other: Ratio, how: str) -> Iterator[str]:
     rival = float((hedges_correction(other.df) * other.delta)[0])
-    if abs(g - rival) > max(FAR, abs(g) / 3, abs(rival) / 3):
+    if are_far(g, rival):
         yield (
             f"{how} the effect size is {rival:.2f}, not {g:.2f} (both as recorded), so it depends "
             "heavily on how the variation is modelled."
@@ -112,7 +117,7 @@ def about_cases(cases: Cases, df: float) -> Iterator[str]:
             f"One occasion is {study.clock.step:g} on the time scale. Trends, autocorrelation and "
             "decay are per occasion."
         )
-    if len(labels := np.flatnonzero(np.bincount(study.condition[study.treated]))) > 1:
+    if len(labels := np.bincount(study.condition[study.treated]).nonzero()[0]) > 1:
         named = quoted_list(study.conditions[at] for at in labels)
         yield f"The conditions {named} count as one treatment."
     if any(term.decaying for term in model.fixed):
@@ -121,45 +126,44 @@ def about_cases(cases: Cases, df: float) -> Iterator[str]:
             "decay taken as known."
         )
     yield from _about_stray_times(cases)
-    yield from _about_phases(cases)
-    yield from _about_skew(cases)
+    cell = (2 * study.series + study.treated)[study.observed]
+    counts = np.bincount(cell, minlength=2 * len(study.units))
+    yield from _about_phases(cases, cell, counts)
+    yield from _about_skew(cases.outcomes[:, 0], cell, counts)
 
 
 def _about_stray_times(cases: Cases) -> Iterator[str]:
     study = cases.observations
     gaps = (study.time[1:] - study.time[:-1]) * (study.series[1:] == study.series[:-1])
     widest = int(gaps.argmax())
-    if study.clock.regular and gaps[widest] > STRAY * study.clock.step * usual_gap(cases.panel):
+    if study.clock.regular and gaps[widest] > STRAY * study.clock.step * cases.usual_gap:
         yield (
             f"For {study.units[study.series[widest]]} time jumps from {study.time[widest]:.12g} to "
             f"{study.time[widest + 1]:.12g}. Check that neither is mistyped."
         )
 
 
-def _about_skew(cases: Cases) -> Iterator[str]:
-    study, outcomes = cases.observations, cases.outcomes[:, 0]
-    cell = (2 * study.series + study.treated)[study.observed]
-    residuals = outcomes - (np.bincount(cell, outcomes) / np.bincount(cell).clip(1))[cell]
-    if (spread := residuals.std()) > 0 and abs(np.mean((residuals / spread) ** 3)) > SKEWED:
+def _about_skew(outcomes: Floats, cell: Integers, counts: Integers) -> Iterator[str]:
+    residuals = outcomes - np.bincount(cell, outcomes)[cell] / counts[cell]
+    spread = (residuals @ residuals / len(cell)) ** 0.5
+    if spread > 0 and abs((scores := residuals / spread) ** 2 @ scores) > SKEWED * len(cell):
         yield (
             "The outcomes are strongly skewed within phases. The interval assumes normal errors, "
             "so for a large effect it is too narrow."
         )
 
 
-def _about_phases(cases: Cases) -> Iterator[str]:
-    study = cases.observations
-    cell = (2 * study.series + study.treated)[study.observed]
-    outcomes, cells = cases.outcomes[:, 0], 2 * len(study.units)
-    counts = np.bincount(cell, minlength=cells)
+def _about_phases(cases: Cases, cell: Integers, counts: Integers) -> Iterator[str]:
+    """A cell is one condition of one series."""
+    study, outcomes, cells = cases.observations, cases.outcomes[:, 0], len(counts)
     example = np.zeros(cells)
     example[cell] = outcomes
     flat = (counts > 1) & (np.bincount(cell, outcomes != example[cell], cells) == 0)
     for treated, condition in enumerate(("baseline", "treatment")):
-        if len(lacking := np.flatnonzero(counts[treated::2] == 0)):
+        if len(lacking := (counts[treated::2] == 0).nonzero()[0]):
             named = listing(study.units[at] for at in lacking)
             yield f"There are no {condition} outcomes for {named}; the other outcomes still count."
-        if len(constant := np.flatnonzero(flat[treated::2])):
+        if len(constant := flat[treated::2].nonzero()[0]):
             named = listing(study.units[at] for at in constant)
             yield (
                 f"The outcome never varies under {condition} for {named}. A floor or ceiling "

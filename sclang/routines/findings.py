@@ -116,7 +116,7 @@ def figures(quantity: str, units: Sequence[Unit], estimate: Estimate) -> Iterato
     notes: list[Notes] = [()] * len(units)
     for reasons in (estimate.failures, estimate.cautions):
         for sentence, members in reasons.items():
-            for at in np.flatnonzero(members).tolist():
+            for at in members.ravel().nonzero()[0].tolist():
                 notes[at] += (sentence,)
     return map(Figure, repeat(quantity), units, *columns, notes)
 
@@ -124,7 +124,10 @@ def figures(quantity: str, units: Sequence[Unit], estimate: Estimate) -> Iterato
 def figure(quantity: str, unit: Unit, estimate: Estimate | NDArray[Any]) -> Figure:
     if not isinstance(estimate, Estimate):
         return Figure(quantity, unit, *_defined(estimate))  # type: ignore[arg-type]
-    return next(figures(quantity, [unit], estimate))
+    if estimate.failures or estimate.cautions:
+        return next(figures(quantity, [unit], estimate))
+    numbers = [None if own is None else own.item(0) for own in _SHOWN(estimate)]
+    return Figure._make((quantity, unit, *[n if n == n else None for n in numbers], ()))
 
 
 def _defined(numbers: Floats) -> list[float | None]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from sclang.diagnostics import NOWHERE, values
 from sclang.diagnostics.refusals import Refusal
+from sclang.estimators.between_case.moments_layout import run_bounds
 from sclang.estimators.between_case.terms import HierarchicalModel
 from sclang.tables.observations import Observations
 
@@ -34,19 +35,20 @@ Declared = tuple[float | None, float | None, float | None]  # follow_up, A and B
 def find_horizon(study: Observations, declared: Declared) -> Horizon:
     """By default A is the earliest end of a baseline, and B - A the shortest treatment after it."""
     time, treated, step = study.time, study.treated, study.clock.step
-    firsts = np.flatnonzero(np.diff(2 * study.series + treated, prepend=-1))
-    lasts = np.append(firsts[1:], len(time))[treated[firsts]] - 1
-    firsts = firsts[treated[firsts]]
+    bounds = run_bounds(2 * study.series + treated)
+    phases = treated[bounds[:-1]].nonzero()[0]
+    firsts, lasts = bounds[phases], bounds[phases + 1] - 1
     spans = time[lasts] - time[firsts] + step
     follows_baseline = firsts != study.starts[study.series[firsts]]
     before = np.where(follows_baseline, time[firsts - 1], np.inf)
-    if not follows_baseline.any():
+    if not np.count_nonzero(follows_baseline):
         before = time[firsts] - step
     follow_up, start, end = declared
     defaults = ("A",) * (start is None) + ("B",) * (end is None and follow_up is None)
-    start = float(before.min()) if start is None else start
+    earliest = before.argmin()
+    start = float(before[earliest]) if start is None else start
     end = end if follow_up is None else start + follow_up
-    end = start + float(spans[before == before.min()].min()) if end is None else end
+    end = start + float(spans[before == before[earliest]].min()) if end is None else end
     if end <= start:
         raise Refusal(values.times_reversed(NOWHERE, start, end, "A" in defaults))
     first, last = float(time.min()), float(time.max())

@@ -87,8 +87,10 @@ def _expand(
             choices.append([((factor.name,) * factor.power, spell(ir.Term(factors=(factor,))))])
         if (count := prod(map(len, choices))) > MOST_COLUMNS:
             raise refusals.too_many_labels(factor.name, count, MOST_COLUMNS)
+    if not choices:
+        return {basic_term(term): spell(term)}
     basic = ir.Term(factors=tuple(factor for factor in term.factors if not factor.is_column))
-    head = [spell(basic)] if basic.factors or not choices else []
+    head = [spell(basic)] if basic.factors else []
     return {
         replace(basic_term(term), covariates=sum((names for names, _ in chosen), ())): ":".join(
             head + [label for _, label in chosen]

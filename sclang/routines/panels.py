@@ -1,6 +1,7 @@
 """One study's series as the panel that a hierarchical model is fitted to."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -34,6 +35,13 @@ class Cases:
     outcomes: Floats
     notes: Notes
 
+    @cached_property
+    def usual_gap(self) -> int:
+        """The median number of steps from one outcome of a series to the next."""
+        gaps = _gaps(self.panel)
+        gaps.sort()
+        return int(gaps[(len(gaps) - 1) // 2]) if len(gaps) else 1
+
     @property
     def study(self) -> Unit:
         return self.observations.units[0].split
@@ -46,8 +54,9 @@ def cases(study: Observations, formula: ir.Formula) -> Cases:
     """Refuses a study whose layout cannot support the model, whatever its outcomes."""
     name = str(study.units[0].split)
     notes = study.notes()
-    for treated, condition in enumerate(("baseline", "treatment")):
-        if not (study.treated[study.observed] == treated).any():
+    counts = np.bincount(study.treated[study.observed], minlength=2).tolist()
+    for count, condition in zip(counts, ("baseline", "treatment"), strict=True):
+        if not count:
             raise refusals.lacks_condition(name, condition)
     study, empty = with_outcomes(study)
     if empty:
@@ -57,24 +66,26 @@ def cases(study: Observations, formula: ir.Formula) -> Cases:
         require_whole_steps(study, "a model of serial dependence")
     model, names, covariates, covariate_notes = expand_formula(formula, study)
     panel = panel_of(study, covariates)
-    _require_units(study, panel, [level for level, _ in model.random])
-    _require_neighbours(study, panel, model.errors)
+    outcomes = study.outcomes if study.observed.all() else study.outcomes[study.observed]
+    found = Cases(study, panel, model, names, outcomes, notes + covariate_notes)
+    _require_units(study, panel, [level for level, _ in model.random], name)
+    _require_neighbours(found, name)
     if collinear := collinear_terms(panel, model):
         raise refusals.collinear_terms(name, [names[term] for term in collinear])
-    outcomes = study.outcomes if study.observed.all() else study.outcomes[study.observed]
-    return Cases(study, panel, model, names, outcomes, notes + covariate_notes)
+    return found
 
 
 def with_outcomes(study: Observations) -> tuple[Observations, list[Unit]]:
     """The series that have an outcome, and the units of those that have none."""
     counts = np.bincount(study.series[study.observed], minlength=len(study.units))
-    empty = [study.units[at] for at in np.flatnonzero(counts == 0)]
-    return study.select(np.flatnonzero(counts)), empty
+    empty = [study.units[at] for at in (counts == 0).nonzero()[0]]
+    return study.select(counts.nonzero()[0]), empty
 
 
 def panel_of(study: Observations, covariates: dict[str, Floats]) -> Panel:
     def numbered(level: Level) -> Integers:
-        return number_runs(unit.up_to(level) for unit in study.units)[study.series]
+        depth = Unit._fields.index(level) + 1
+        return number_runs([unit[:depth] for unit in study.units])[study.series]
 
     return Panel(
         cluster=numbered("cluster"),
@@ -92,12 +103,6 @@ def require_whole_steps(study: Observations, needer: str) -> None:
         raise refusals.irregular_times(str(study.units[0].split), _time_column(study), needer)
 
 
-def usual_gap(panel: Panel) -> int:
-    """The median number of steps from one outcome of a series to the next."""
-    gaps = np.sort(_gaps(panel))
-    return int(gaps[(len(gaps) - 1) // 2]) if len(gaps) else 1
-
-
 def _gaps(panel: Panel) -> Floats:
     time, series = panel.time[panel.observed], panel.series[panel.observed]
     return np.rint(time[1:] - time[:-1])[series[1:] == series[:-1]]
@@ -107,9 +112,8 @@ def _time_column(study: Observations) -> str:
     return spell(columns_in(study.study.role("time"))[0])
 
 
-def _require_units(study: Observations, panel: Panel, levels: list[Level]) -> None:
+def _require_units(study: Observations, panel: Panel, levels: list[Level], name: str) -> None:
     """Each random level needs more units than the one that holds it."""
-    name = str(study.units[0].split)
     for level in levels:
         if level != "series" and panel.units(level)[-1] == 0:
             raise refusals.one_unit(name, level, study.study.has(level))
@@ -118,24 +122,26 @@ def _require_units(study: Observations, panel: Panel, levels: list[Level]) -> No
             raise refusals.Refusal(models.same_units(NOWHERE, name, outer, inner))
 
 
-def _require_neighbours(study: Observations, panel: Panel, errors: str) -> None:
-    name, step = str(study.units[0].split), study.clock.step
-    if errors == "ma1" and not (_gaps(panel) == 1).any():
+def _require_neighbours(cases: Cases, name: str) -> None:
+    study, errors = cases.observations, cases.model.errors
+    step = study.clock.step
+    if errors == "ma1" and not (_gaps(cases.panel) == 1).any():
         raise refusals.Refusal(models.no_neighbours(NOWHERE, name, step))
-    if errors == "ar1" and (gap := usual_gap(panel)) > WIDEST_GAP:
+    if errors == "ar1" and (gap := cases.usual_gap) > WIDEST_GAP:
         column = _time_column(study)
         raise refusals.Refusal(models.times_too_fine(NOWHERE, name, column, gap, step, WIDEST_GAP))
 
 
 def require_one_scale(study: Observations, name: str) -> None:
     measurement = study.measurement
-    scales = {_scale(call): spell(call) for call in measurement.in_use()}
+    recordings = measurement.in_use()
+    scales = {_scale(call): call for call in recordings}
     if len(scales) > 1:
-        raise refusals.mixed_recordings(name, list(scales.values()))
-    if measurement.improvement.min() < 0 < measurement.improvement.max():
+        raise refusals.mixed_recordings(name, list(map(spell, scales.values())))
+    if {-1, 1} <= set(measurement.improvement.tolist()):
         raise refusals.mixed_directions(name)
     # A count depends on the session's length or the number of trials; a share does not.
-    counts = measurement.in_use()[0].get("scale") == "count"
+    counts = recordings[0].get("scale") == "count"
     for setting in ("active", "session", "count")[: 3 if counts else 1]:
         values = measurement.settings[setting]
         if np.fmin.reduce(values) < np.fmax.reduce(values):

@@ -78,6 +78,18 @@ def figures(fit):
     return np.array([ratio.delta, ratio.kappa, ratio.df, fit.autocorrelation])
 
 
+@pytest.mark.parametrize("errors", ["independent", "ar1"])
+@pytest.mark.parametrize("panel", [GAPPY, REVERSAL, staggered((3, 6), 9)])
+def test_the_quick_range_holds_the_corrected_estimate(panel, errors):
+    outcomes = noise(panel, batch=200) + 20 * panel.treated[panel.observed, None]
+    asked = panel, replace(MB1, errors=errors), outcomes
+    least, most = moments.hps_range(*asked, order(panel is REVERSAL))
+    ratio = moment_ratio(*asked, 0, 1, order(panel is REVERSAL)).ratio
+    g = corrected_smd(ratio, "symmetric", 0.95).value
+    assert most == pytest.approx(ratio.delta)
+    assert ((least <= g + 1e-9) & (g <= most)).all()
+
+
 @needs_shared
 @pytest.mark.parametrize(
     ("name", "outcome", "time", "phase", "treatment"),

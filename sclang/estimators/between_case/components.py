@@ -10,7 +10,7 @@ from sclang.estimators.between_case.hierarchical import HierarchicalFit
 from sclang.estimators.between_case.matrices import recentring
 from sclang.estimators.between_case.terms import Term, experiment_exposure
 from sclang.estimators.estimate import Estimate
-from sclang.estimators.mixed.algebra import quietly, symmetric_units, triangle
+from sclang.estimators.mixed.algebra import identity, quietly, symmetric_units, triangle
 from sclang.estimators.mixed.model import Information
 from sclang.estimators.panel import Level
 
@@ -42,7 +42,7 @@ def variance_components(
 ) -> VarianceComponents:
     """Every variance parameter, and the total variance at `centre` without treatment."""
     model, parameters = fit.model, fit.mixed.parameters
-    weights = np.eye(len(parameters))
+    weights = identity(len(parameters)).copy()
     places: dict[tuple[Level, Term, Term], int] = {}
     for level, terms, block in _blocks(fit):
         shift = recentring(terms, centre - fit.centre)
@@ -52,7 +52,9 @@ def variance_components(
             places[level, terms[column], terms[row]] = place
     total = total_weights(fit, centre, centre, treated=False)
     estimates = combinations(
-        np.vstack([weights, total]), parameters, fit.mixed.parameter_covariance(information)
+        np.concatenate([weights, total[None]]),
+        parameters,
+        fit.mixed.parameter_covariance(information),
     )
     correlation = 1 + model.by_phase
     return VarianceComponents(
@@ -83,7 +85,7 @@ def empirical_bayes(fit: HierarchicalFit, centre: float) -> dict[Level, dict[Ter
     panel, shift = fit.panel, centre - fit.centre
     fixed = recentring(fit.model.fixed, shift) @ fit.mixed.coefficients
     own = dict(zip(fit.model.fixed, fixed[:, None], strict=True))
-    outer = np.zeros_like(panel.case)
+    outer = np.zeros(len(panel.case), np.intp)
     levels = {}
     for (level, terms), effects in zip(fit.model.random, fit.mixed.random_effects, strict=True):
         units = panel.units(level)
@@ -117,7 +119,8 @@ def linear(weights: Floats, values: Floats, covariance: Floats) -> tuple[Floats,
 def combinations(weights: Floats, values: Floats, covariance: Floats) -> list[Estimate]:
     """An estimate for each row of weights."""
     sums, variances = linear(weights, values, covariance)
-    return [Estimate(value, se) for value, se in zip(sums, np.sqrt(variances), strict=True)]
+    errors = np.sqrt(variances)
+    return [Estimate(sums[row], errors[row]) for row in range(len(sums))]
 
 
 def _blocks(fit: HierarchicalFit) -> list[tuple[Level, Sequence[Term], slice]]:

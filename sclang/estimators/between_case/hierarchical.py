@@ -104,7 +104,7 @@ class HierarchicalFit:
     @cached_property
     def boundary(self) -> Mask:
         """Members with a singular covariance matrix at some level."""
-        found = np.zeros_like(self.failed)
+        found = np.zeros(len(self.mixed.failure), bool)
         for level in self.mixed.boundaries:
             found |= level.zero | level.singular
         return found
@@ -132,7 +132,9 @@ class HierarchicalFit:
                 "The effect builds up too slowly for its equilibrium to be estimated, so the "
                 "effect size is an extrapolation. State the `decay`, or use a model without one."
             ] = self._profile.at_limit & ~self.failed
-        return {sentence: members for sentence, members in found.items() if members.any()}
+        return {
+            sentence: members for sentence, members in found.items() if np.count_nonzero(members)
+        }
 
 
 def fit_hierarchical(panel: Panel, model: HierarchicalModel, outcomes: Floats) -> HierarchicalFit:

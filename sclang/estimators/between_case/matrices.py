@@ -13,6 +13,7 @@ from sclang.estimators.between_case.terms import (
     built_up,
     observed_exposure,
 )
+from sclang.estimators.mixed.algebra import identity
 from sclang.estimators.mixed.design import collinear_columns
 from sclang.estimators.mixed.model import MixedModel, RandomLevel
 from sclang.estimators.panel import Panel
@@ -60,7 +61,7 @@ def collinear_terms(panel: Panel, model: HierarchicalModel) -> tuple[Term, ...]:
 
 def recentring(terms: Sequence[Term], shift: float) -> Floats:
     """The matrix that turns the terms' coefficients into those for a centre `shift` later."""
-    matrix = np.eye(len(terms))
+    matrix = identity(len(terms)).copy()
     for column, term in enumerate(terms):
         for power in range(term.trend):
             row = terms.index(replace(term, trend=power))

@@ -1,26 +1,32 @@
 """Moment estimates of the parts of the between-case standardised mean difference."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from sclang.estimators.arrays import Floats, Integers, Mask
-from sclang.estimators.between_case.effect_size import Ratio
+from sclang.estimators.between_case.effect_size import Ratio, hedges_correction
 from sclang.estimators.between_case.moments_covariance import LARGEST_AUTOCORRELATION, Moments
-from sclang.estimators.between_case.moments_hps import hps_moments
+from sclang.estimators.between_case.moments_hps import contrast_and_total, hps_moments
 from sclang.estimators.between_case.moments_layout import (
     MomentLayoutError,
     Obstacle,
     Runs,
     require_both_conditions,
 )
-from sclang.estimators.between_case.moments_robust import robust_moments
 from sclang.estimators.between_case.terms import HierarchicalModel, Term
 from sclang.estimators.panel import Panel
 
-__all__ = ["MomentFit", "MomentLayoutError", "Obstacle", "Order", "is_hps_model", "moment_ratio"]
+__all__ = [
+    "MomentFit",
+    "MomentLayoutError",
+    "Obstacle",
+    "Order",
+    "hps_range",
+    "is_hps_model",
+    "moment_ratio",
+]
 
 # How conditions follow each other, as a design declares it.
 Order = Literal["one_way", "any", "alternates"]
@@ -56,8 +62,7 @@ EXTRAPOLATED = (
 )
 
 
-@dataclass(frozen=True)
-class MomentFit:
+class MomentFit(NamedTuple):
     """One entry for each member of a batch, NaN for those in `failures`.
 
     The variances are those of an untreated case at time B. `autocorrelation` is at lag one.
@@ -106,8 +111,26 @@ def moment_ratio(
         if is_hps_model(model, order):
             moments = hps_moments(panel, cases, clock, outcomes, model.errors, order == "any")
         else:
+            from sclang.estimators.between_case.moments_robust import robust_moments
+
             moments = robust_moments(panel, cases, clock, outcomes, model, start, end)
         return _judged(moments, np.abs(outcomes).max(axis=0))
+
+
+def hps_range(
+    panel: Panel, model: HierarchicalModel, outcomes: Floats, order: Order
+) -> tuple[Floats, Floats]:
+    """Two values between which the corrected estimate lies, found without visiting pairs of rows.
+
+    The df are fewest if the sample variances of all the groups correlate perfectly.
+    """
+    _require_supported(panel, model)
+    with np.errstate(all="ignore"):
+        parts = contrast_and_total(panel, _clock(panel, model), outcomes, order == "any")
+        spare = parts.groups.runs.sizes - 1
+        least_df = (spare.sum() / np.sqrt(spare).sum()) ** 2
+        delta = parts.contrast @ outcomes / np.sqrt(parts.total)
+        return delta * (hedges_correction(least_df) if least_df > 1 else 0), delta
 
 
 def _require_supported(panel: Panel, model: HierarchicalModel) -> None:
@@ -129,9 +152,12 @@ def _clock(panel: Panel, model: HierarchicalModel) -> Integers:
     time = panel.time[panel.observed]
     if model.errors == "independent":
         return np.unique(time).searchsorted(time)
-    distinct, place = np.unique(np.floor(time - time.min() + 0.5), return_inverse=True)
-    gaps = np.minimum(np.diff(distinct, prepend=0), _UNCORRELATED_GAP)
-    return gaps.astype(np.intp).cumsum()[place]
+    steps = np.floor(time - time.min() + 0.5)
+    order = steps.argsort()
+    gaps = np.minimum(steps[order[1:]] - steps[order[:-1]], _UNCORRELATED_GAP)
+    clock = np.zeros(len(time), np.intp)
+    clock[order[1:]] = gaps.cumsum()
+    return clock
 
 
 def _judged(moments: Moments, magnitude: Floats) -> MomentFit:

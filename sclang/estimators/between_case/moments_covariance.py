@@ -4,8 +4,8 @@ Pairs of rows are visited a block at a time, so memory stays linear in rows.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,7 @@ _BLOCK = 2**16
 LARGEST_AUTOCORRELATION = 0.99
 
 
-@dataclass(frozen=True)
-class Moments:
+class Moments(NamedTuple):
     """What either estimator finds for each member of a batch, before any is judged degenerate."""
 
     numerator: Floats
@@ -32,8 +31,7 @@ class Moments:
     extrapolated: bool = False
 
 
-@dataclass(frozen=True)
-class LagSums:
+class LagSums(NamedTuple):
     """The entries of some symmetric matrices Q, summed by lag: tr(QR) is `sums` @ correlations."""
 
     lags: Integers

@@ -1,5 +1,7 @@
 """The estimators of Hedges, Pustejovsky and Shadish for multiple baseline and reversal designs."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from sclang.estimators.arrays import Floats, Integers
@@ -20,35 +22,53 @@ from sclang.estimators.between_case.moments_layout import (
 from sclang.estimators.panel import Panel
 
 
-def hps_moments(
-    panel: Panel, cases: Runs, clock: Integers, outcomes: Floats, errors: str, reversal: bool
-) -> Moments:
-    """A cell is one phase of one case. Reversal designs align cases by position in the phase."""
+class Parts(NamedTuple):
+    """A cell is one phase of one case. `position` and `share` are those of each row in its cell."""
+
+    cells: Runs
+    position: Integers
+    share: Floats
+    groups: Groups
+    pooling: Floats
+    contrast: Floats
+    total: Floats
+
+
+def contrast_and_total(panel: Panel, clock: Integers, outcomes: Floats, reversal: bool) -> Parts:
+    """The parts of the uncorrected ratio. Reversal designs align cases by position in the phase."""
     cells, phase_number = paired_phases(panel)
-    rows, batch = outcomes.shape
+    rows = len(outcomes)
     if len(cells.sizes) == rows:
         raise MomentLayoutError(Obstacle.SHORT_SERIES)
     treated = panel.treated[panel.observed]
     position = np.arange(rows) - cells.starts[cells.label]
     if reversal:
         slot = (2 * phase_number + treated) * cells.sizes.max() + position
-        groups = Groups.of(slot, len(cases.sizes))
+        groups = Groups.of(slot, int(panel.case[-1]) + 1)
     else:
         groups = Groups.of(2 * clock + treated, 2)
     pooling = np.full(len(groups.runs.sizes), 1 / (len(groups.rows) - len(groups.runs.sizes)))
+    share = 1 / cells.sizes[cells.label]
+    contrast = (2 * treated - 1) * share * (2 / len(cells.sizes))
     total = groups.weighted_squares(pooling, outcomes)
+    return Parts(cells, position, share, groups, pooling, contrast, total)
 
+
+def hps_moments(
+    panel: Panel, cases: Runs, clock: Integers, outcomes: Floats, errors: str, reversal: bool
+) -> Moments:
+    parts = contrast_and_total(panel, clock, outcomes, reversal)
+    cells, position, share, groups, pooling, contrast, total = parts
+    rows, batch = outcomes.shape
     residuals = cells.centred(outcomes)
     squares = np.einsum("rb,rb->b", residuals, residuals)
     phi = np.zeros(batch)
     if errors == "ar1":
         phi = _autocorrelation(residuals, squares, cells, cells if reversal else cases)
-    share = 1 / cells.sizes[cells.label]
     cell_means = lag_sums(cells, position if reversal else clock, lambda row, _: [share[row]])
     within = squares / (rows - cell_means.sums[0] @ correlations(errors, phi, cell_means.lags))
     within_share = np.minimum(within / total, 1)
 
-    contrast = (2 * treated - 1) * share * (2 / len(cells.sizes))
     effect = lag_sums(cases, clock, lambda first, second: [contrast[first] * contrast[second]])
     by_lag = 1 - within_share * (1 - correlations(errors, phi, effect.lags))
     trace = squared_form_trace(

@@ -1,7 +1,7 @@
 """What the moment estimators read from a study's layout: phases, and rows that can be compared."""
 
-from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -65,8 +65,7 @@ def run_bounds(keys: Integers) -> Integers:
     return edge.nonzero()[0]
 
 
-@dataclass(frozen=True)
-class Runs:
+class Runs(NamedTuple):
     """Stretches of consecutive rows: the stretch of each row, and where each starts."""
 
     label: Integers
@@ -85,8 +84,7 @@ class Runs:
         return values - means.repeat(self.sizes, axis=0)
 
 
-@dataclass(frozen=True)
-class Groups:
+class Groups(NamedTuple):
     """Rows of different cases that have the same mean and variance, listed group by group."""
 
     rows: Integers
@@ -109,7 +107,7 @@ class Groups:
 def require_both_conditions(panel: Panel, cases: Runs) -> None:
     treated = np.add.reduceat(panel.treated[panel.observed], cases.starts, dtype=np.intp)
     lacking = (treated == 0) | (treated == cases.sizes)
-    if lacking.any():
+    if np.count_nonzero(lacking):
         raise MomentLayoutError(Obstacle.MISSING_PHASE, tuple(lacking.nonzero()[0].tolist()))
 
 

@@ -85,12 +85,12 @@ class Exposure:
     def matrix(self, terms: Sequence[Term]) -> Floats:
         """Occasions by terms."""
         columns = np.ones((len(self.trend), len(terms)))
-        for column, term in zip(columns.T, terms, strict=True):
+        for at, term in enumerate(terms):
             for basic in ("trend", "treatment", "treatment_trend", "decaying"):
                 if power := getattr(term, basic):
-                    column *= getattr(self, basic) ** power
+                    columns[:, at] *= getattr(self, basic) ** power
             if term.covariates:
-                column *= self.covariates(term.covariates)
+                columns[:, at] *= self.covariates(term.covariates)
         return columns
 
 
@@ -102,7 +102,7 @@ def observed_exposure(panel: Panel, centre: float, decay: float = 0.0) -> Exposu
         trend=panel.time[kept] - centre,
         treatment=panel.treated[kept].astype(float),
         treatment_trend=elapsed[kept],
-        decaying=built_up(panel, np.array([decay]))[kept, 0],
+        decaying=built_up(panel, np.array([decay]))[:, 0][kept],
         covariates=partial(_product, panel),
     )
 
@@ -114,7 +114,7 @@ def experiment_exposure(panel: Panel, start: float, end: float, centre: float) -
     """
     treated = np.array([0.0, 1.0])
     return Exposure(
-        trend=np.full(2, end - centre),
+        trend=np.array([end - centre] * 2, float),
         treatment=treated,
         treatment_trend=treated * (end - start),
         decaying=treated,
@@ -138,7 +138,7 @@ def built_up(panel: Panel, decays: Floats) -> Floats:
     A missed occasion keeps the last condition.
     """
     treated = panel.treated.astype(float)[:, None]
-    if not decays.any():
+    if not np.count_nonzero(decays):
         return treated.repeat(len(decays), axis=1)
     built = (1 - decays) * treated
     position = np.arange(len(treated)) - panel.series_starts[panel.series]

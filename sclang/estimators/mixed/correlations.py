@@ -7,6 +7,7 @@ is tridiagonal and the other is determined by its own three diagonals, so `bands
 Columns are laid out as (column, position, series, member), with zeros after a series ends.
 """
 
+from collections import Counter
 from typing import ClassVar
 
 import numpy as np
@@ -54,8 +55,9 @@ class Autoregressive(Independent):
 
     def __init__(self, gaps: Integers, present: Mask) -> None:
         super().__init__(gaps, present)
-        self.lags, counts = np.unique(gaps[gaps > 0], return_counts=True)
-        self.counts = counts.astype(float)
+        counts = sorted(Counter(gaps[gaps > 0].tolist()).items())
+        self.lags = np.array([lag for lag, _ in counts], np.intp)
+        self.counts = np.array([count for _, count in counts], float)
         self.sets = 1 + 2 * len(self.lags)
 
     def constrain(self, free: Floats) -> Floats:
@@ -74,13 +76,14 @@ class Autoregressive(Independent):
     def weights(self, value: Floats) -> tuple[Floats, Floats]:
         linked = self._powers(value)
         below, above = 1 - linked, 1 + linked
-        half = linked / 2
-        weights = np.concatenate([np.ones((1, *value.shape)), half / below, -half / above])
+        half, lags = linked / 2, len(linked)
+        weights = np.empty((self.sets, *value.shape))
+        weights[0], weights[1 : 1 + lags], weights[1 + lags :] = 1, half / below, -half / above
         return weights, np.einsum("g,g...->...", self.counts, np.log(below * above))
 
     def bands(self, value: Floats) -> Floats:
         by_lag = np.concatenate([np.zeros((1, *value.shape)), self._powers(value)])
-        linked = by_lag[np.searchsorted(self.lags, self.gaps, side="right")]
+        linked = by_lag[self.lags.searchsorted(self.gaps, side="right")]
         left = linked / (linked * linked - 1)
         excess = linked * left
         bands = np.empty((2, 2, *linked.shape))

@@ -75,7 +75,7 @@ class Design:
             self.stages.append(Stage.of(basis, level.units[first_rows]))
             first_rows = first_rows[self.stages[-1].children[0]]
         self.random_size = sum(stage.size for stage in self.stages)
-        self.redundant = any(basis.collinear.any() for basis in bases)
+        self.redundant = any(np.count_nonzero(basis.collinear) for basis in bases)
         self.columns = self._side_by_side([*bases, self.fixed])
         # The size of one member's columns and outcome.
         self.numbers_each = self.present.size * (len(self.columns) + 1)
@@ -87,7 +87,7 @@ class Design:
         return column
 
     def _spread(self, flags: Mask) -> Mask:
-        spread = np.zeros_like(self.present)
+        spread = np.zeros(self.present.shape, bool)
         spread[self._position, self.model.series] = flags
         return spread
 
@@ -118,10 +118,12 @@ def orthogonalise(matrix: Floats) -> Basis:
     work[:, rows:] = identity(size)[..., None]
     least = _COLLINEAR**2 * np.einsum("rcm,rcm->cm", matrix, matrix)
     collinear = np.empty((size, members), dtype=bool)
-    for index, column in enumerate(work):
+    for index in range(size):
+        column = work[index]
         square = np.einsum("rm,rm->m", column[:rows], column[:rows])
-        collinear[index] = square <= least[index]
-        column *= np.sqrt(rows / np.where(collinear[index], np.inf, square))
+        collinear[index] = lost = square <= least[index]
+        square[lost] = np.inf
+        column *= np.sqrt(rows / square)
         if index + 1 < size:
             later = work[index + 1 :]
             later -= (
@@ -132,7 +134,7 @@ def orthogonalise(matrix: Floats) -> Basis:
 
 def collinear_columns(matrix: Floats) -> tuple[int, ...]:
     """The columns of a rows-by-columns matrix that are combinations of those before them."""
-    return tuple(np.flatnonzero(orthogonalise(matrix[..., None]).collinear).tolist())
+    return tuple(orthogonalise(matrix[..., None]).collinear.nonzero()[0].tolist())
 
 
 def cross_products(columns: Floats, outcome: Floats) -> Floats:

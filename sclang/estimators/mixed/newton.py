@@ -64,7 +64,7 @@ def minimise(deviance: Objective, start: Floats, noise: Floats, careful: bool = 
         level = fall < tolerance
         short = np.maximum(np.abs(proposal).max(axis=0, initial=0), fall) < _LAST_STEP
         settled = better & convex & (level | short)
-        if better.all():
+        if np.count_nonzero(better) == len(better):
             point, value, step, stationary = trial, values[0], proposal, fall < _STALLED
             done = settled
         else:
@@ -73,7 +73,7 @@ def minimise(deviance: Objective, start: Floats, noise: Floats, careful: bool = 
             stationary = np.where(better, fall < _STALLED, stationary)
             # Curvature that looked negative was not, if no step along it goes down.
             done = settled | ~better & ~(np.abs(step).max(axis=0) > spacing**1.5)
-        if not done.any():
+        if not np.count_nonzero(done):
             continue
         finished = members[done]
         found.point[:, finished] = np.where(settled, point + step, point)[:, done]

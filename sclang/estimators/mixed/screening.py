@@ -69,7 +69,7 @@ def _flat_conditions(design: Design, outcomes: Floats, rounding: Floats) -> dict
     order = cell.argsort(kind="stable")
     repeated = cell[order[1:]] == cell[order[:-1]]
     later, earlier = order[1:][repeated], order[:-1][repeated]
-    same = np.abs(outcomes[later] - outcomes[earlier]) <= rounding
+    same = np.abs(outcomes.take(later, axis=0) - outcomes.take(earlier, axis=0)) <= rounding
     groups: dict[bool | None, Mask] = {None: same}
     if design.errors.by_phase:
         groups |= {flag: same[design.model.treated[later] == flag] for flag in (False, True)}
