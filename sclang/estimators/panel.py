@@ -37,7 +37,7 @@ class Panel:
     @cached_property
     def series_starts(self) -> Integers:
         """The position of each series' first occasion."""
-        return np.flatnonzero(np.diff(self.series, prepend=-1))
+        return np.concatenate([[True], self.series[1:] != self.series[:-1]]).nonzero()[0]
 
     @cached_property
     def first_treated(self) -> Floats:
