@@ -1,10 +1,8 @@
 """Each method of the group designs, beside the R code that gives its estimate and robust error."""
 
-from functools import cache, partial
-
 import numpy as np
 
-from benchmarks.job import Columns, Job
+from benchmarks.job import SEED, Columns, Job
 
 GROUPS = "groups { control = 0; treatment = 1 }"
 ARMS = "group = t; outcome = y"
@@ -18,10 +16,9 @@ PROPENSITY = "t ~ x + u + v"
 PEER_RESAMPLES = 20
 
 
-@cache
 def people(rows: int) -> Columns:
     """Simulated. Neighbouring rows are also the two periods of one unit."""
-    rng = np.random.default_rng(5)
+    rng = np.random.default_rng(SEED)
     x, u, v, hidden = rng.normal(size=(4, rows))
     unit, period = np.divmod(np.arange(rows), 2)
     school, z = np.arange(rows) // 20, rng.integers(2, size=rows)
@@ -31,6 +28,7 @@ def people(rows: int) -> Columns:
     y = x + 0.4 * m + took + hidden + rng.normal(size=rows)[school] + rng.normal(size=rows)
     numbers = {"x": x, "u": u, "v": v, "m": m, "y": y, "dose": z + u + hidden}
     codes = {"t": t, "z": z, "took": took, "school": school, "unit": unit, "period": period}
+    numbers = {name: column.round(6) for name, column in numbers.items()}
     return numbers | codes | {"ever": ever, "turn": ever ^ period, "passed": (y > 0).astype(int)}
 
 
@@ -152,20 +150,17 @@ METHODS = {
 }
 
 
-def job(name: str, rows: int) -> Job:
+def job(name: str) -> Job:
     design, roles, result, peer = METHODS[name]
     statements = [f"design {design}", f"data {{ {roles} }}", f"estimate e = {result}"]
     statements += [GROUPS] * ("group =" in roles)
     statements += ["periods { before = 0; after = 1 }"] * (design == "before_after")
-    if name == "Mahalanobis matching" and rows > 1000:
-        peer = None  # MatchIt's search compares every pair.
     return Job(
-        f"groups, {name}, {rows:,} rows",
-        f"study s {{ {'; '.join(statements)} }}",
-        partial(people, rows),
-        peer,
-        peer_runs=2000 / PEER_RESAMPLES if name == "mediation" else 1,
+        *(f"{name}; rows", 1000, f"study s {{ {'; '.join(statements)} }}", people, peer),
+        peer_limit=PEER_LIMITS.get(name, 100_000),
+        peer_runs=lambda _: 2000 / PEER_RESAMPLES if name == "mediation" else 1,
     )
 
 
-JOBS = [job(name, rows) for rows in (1000, 100_000) for name in METHODS]
+PEER_LIMITS = {"nearest matching": 10_000, "Mahalanobis matching": 10_000}
+JOBS = [job(name) for name in METHODS]

@@ -1,21 +1,24 @@
-# Warm CPU seconds for one piece of R code. Arguments: a CSV file, and the code, which reads `d`.
-arguments <- commandArgs(trailingOnly = TRUE)
-table <- read.csv(arguments[1], stringsAsFactors = TRUE)
-sets <- if (is.null(table$replicate)) list(table) else split(table, table$replicate)
-job <- eval(parse(text = c("function(d) {", readLines(arguments[2]), "}")))
+# Warm CPU seconds of the R code on standard input, for each file that is named.
+code <- parse(text = c("function(d, file) {", readLines("stdin"), "}"))
+job <- eval(code)
+reads_file <- "file" %in% all.names(body(job))
 
-once <- function(d) suppressMessages(suppressWarnings(job(d)))
-seconds <- function(sets) {
+seconds <- function(sets, file) {
   # nlme gives up on some simulated data sets; the time that it spent still counts.
-  used <- system.time(for (d in sets) if (length(sets) > 1) try(once(d), silent = TRUE) else once(d))
+  guard <- if (length(sets) > 1 && !is.null(sets[[1]]$replicate)) try else function(x, silent) x
+  used <- system.time(suppressMessages(suppressWarnings(
+    for (d in sets) guard(job(d, file), silent = TRUE)
+  )), gcFirst = FALSE)
   (used[["user.self"]] + used[["sys.self"]]) / length(sets)
 }
 
-first <- seconds(sets[1])
-if (first > 10) {
-  cat(first)
-} else {
-  invisible(seconds(sets[1]))
-  runs <- max(length(sets), min(200, ceiling(1 / max(seconds(sets[1]), 0.001))))
-  cat(seconds(rep_len(sets, runs)))
+files <- commandArgs(trailingOnly = TRUE)
+for (file in files) {
+  d <- if (!reads_file) data.table::fread(file, stringsAsFactors = TRUE, data.table = FALSE, nThread = 1)
+  sets <- if (is.null(d$replicate)) list(d) else split(d, d$replicate)
+  # The first run loads packages, and the second compiles the code.
+  if (file == files[1] && seconds(sets[1], file) < 2) seconds(sets[1], file)
+  once <- seconds(sets, file)
+  runs <- min(300, floor(0.3 / max(once * length(sets), 0.001)))
+  cat(if (runs > 1) seconds(rep(sets, runs), file) else once, "\n")
 }

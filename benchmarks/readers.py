@@ -8,10 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.groups import GROUPS, people
-from benchmarks.job import Columns, Job
+from benchmarks.job import SEED, Columns, Job
 from benchmarks.single_case import study
 
-SIZES = (1_000, 100_000, 1_000_000)
 SESSIONS = 50
 TRIAL = f"study s {{ design randomized; data {{ group = t; outcome = y; pretest = x }}; {GROUPS} }}"
 
@@ -23,7 +22,7 @@ def _rows(count: int) -> Columns:
         "case": np.char.add("Case ", case.astype(str)),
         "time": time + 1,
         "phase": np.where(treated, "treatment", "baseline"),
-        "outcome": np.random.default_rng(1).normal(50 + 10 * treated, 8).round(2),
+        "outcome": np.random.default_rng(SEED).normal(50 + 10 * treated, 8).round(2),
     }
 
 
@@ -39,10 +38,9 @@ def _by_r(writer: str, ending: str, csv: Path) -> Path:
     return path
 
 
-# Each format: how a CSV file becomes one, and a reader in R: the fastest, unless it is named.
+# Each format: how a CSV file becomes one, and the fastest reader in R.
 FORMATS: dict[str, tuple[Callable[[Path], Path], str | None]] = {
     "CSV": (Path, "data.table::fread(file, nThread = 1)"),
-    "CSV, against read.csv": (Path, "read.csv(file)"),
     "xlsx": (partial(_by_office, "xlsx"), "readxl::read_excel(file)"),
     "xls": (partial(_by_office, "xls"), "readxl::read_excel(file)"),
     "ODS": (partial(_by_office, "ods"), None),
@@ -53,30 +51,16 @@ FORMATS: dict[str, tuple[Callable[[Path], Path], str | None]] = {
 
 JOBS = [
     *(
+        # An xls sheet ends at row 65,536.
         Job(
-            f"reading {size:,} rows of {name}",
-            study(""),
-            partial(_rows, size),
-            peer,
-            peer_data=partial(_rows, SESSIONS),
-            convert=convert,
+            f"{name} file; rows", 600 if name == "xls" else 1000, study(""), _rows, peer, convert=to
         )
-        for name, (convert, peer) in FORMATS.items()
-        for size in ((1_000, 65_000) if name == "xls" else SIZES)  # An xls sheet ends at 65,536.
+        for name, (to, peer) in FORMATS.items()
     ),
-    *(
-        Job(
-            f"reading 100,000 rows of a trial, 3 of 15 columns, against {name}",
-            TRIAL,
-            partial(people, 100_000),
-            peer,
-            peer_data=partial(_rows, SESSIONS),
-            convert=Path,
-        )
-        for name, peer in (
-            ("fread", 'data.table::fread(file, select = c("t", "x", "y"), nThread = 1)'),
-            ("read.csv", "read.csv(file)"),
-        )
+    Job(
+        *("CSV file, 3 of 15 columns; rows", 1000, TRIAL, people),
+        'data.table::fread(file, select = c("t", "x", "y"), nThread = 1)',
+        convert=Path,
     ),
-    *(Job(f"reading {size:,} rows in memory", study(""), partial(_rows, size)) for size in SIZES),
+    Job("columns in memory; rows", 1000, study(""), _rows, command=None),
 ]

@@ -1,10 +1,8 @@
-"""Crossed REML and reliability, on simulated classroom ratings."""
-
-from functools import partial
+"""Crossed REML and reliability on simulated classroom ratings, and the trials that they plan."""
 
 import numpy as np
 
-from benchmarks.job import Columns, Job
+from benchmarks.job import SEED, Columns, Job
 from sclang.estimators.reliability.cells import Cells
 from sclang.estimators.reliability.terms import Design, Facet
 
@@ -30,30 +28,64 @@ LMER = f"""d[1:3] <- lapply(d[1:3], factor)
 
 
 def classrooms(scale=1):
-    """6,390 ratings of 240 classes by 26 raters on 167 days, each count times `scale`."""
-    random, rows = np.random.default_rng(0), []
+    """6,390 ratings of 240 classes by 26 raters on 167 days, each count times `scale`.
+
+    Raters and days stop growing at ten times.
+    """
+    random, rows = np.random.default_rng(SEED), []
     for room in range(240 * scale):
-        raters = random.choice(26 * scale, 1 + (room % 10 < 7), replace=False)
-        days = random.choice(167 * scale, 4 + (room % 16 < 7), replace=False)
+        raters = random.choice(26 * min(scale, 10), 1 + (room % 10 < 7), replace=False)
+        days = random.choice(167 * min(scale, 10), 4 + (room % 16 < 7), replace=False)
         for visit, day in enumerate(days):
             rows += [(room, raters[visit % len(raters)], day, segment) for segment in range(6)]
     return dict(zip(CLASSROOMS.names, np.array(rows).T, strict=True))
 
 
 def simulate(cells, variances, members):
-    random = np.random.default_rng(1)
+    random = np.random.default_rng(SEED + 1)
     return sum(
         random.normal(0, np.sqrt(variance), (cells.count(term), members))[cells.codes(term)]
         for term, variance in variances.items()
     )
 
 
-def ratings(scale: int) -> Columns:
-    columns = classrooms(scale)
+def ratings(count: int) -> Columns:
+    columns = classrooms(count // 6390)
     return columns | {"score": simulate(Cells(CLASSROOMS, columns), VARIANCES, 1)[:, 0]}
 
 
+def _planning(result: str) -> str:
+    return f"""study measuring {{
+      design generalizability(object = class, facets = [rater, day, segment within class:day])
+      variances {{
+        class = 0.14; rater = 0.21; day = 0.05; class:rater = 0.1
+        class:day + rater:day + class:rater:day = 0.17; segment + rater:segment = 0.42
+      }}
+      estimate usual = reliability(rater = 2, day = 2, segment = 4)
+    }}
+    study s {{
+      power trial = multisite_trial(sites = 20, per_site = 6, effect = 0.5,
+        effect_variance = 0.04, reliability = measuring.usual)
+      power p = {result}
+    }}"""
+
+
+def _sites_needed(points: int) -> str:
+    return _planning(f"""multisite_trial(sites = ?, per_site = 6, effect = 0.5, power = 80%,
+      effect_variance = 0.04, reliability = measuring.usual
+    ) over effect in {np.linspace(0.2, 0.8, points).round(6).tolist()}""")
+
+
+def _strongest(thousands: int) -> str:
+    return _planning(f"""strongest_plan(
+      trial, budget = {1000 * thousands}, choose = [sites, per_site <= 8, rater, day, segment <= 8],
+      site_cost = 3000, unit_cost = 500 + 80 * rater:day + 12 * rater:segment
+    )""")
+
+
+RATINGS = Job("crossed REML and reliability; ratings", 6390, SPEC, ratings, LMER, peer_limit=6390)
 JOBS = [
-    Job(f"reliability, {6390 * scale:,} ratings", SPEC, partial(ratings, scale), LMER)
-    for scale in (1, 10)
+    RATINGS,
+    Job("sites needed for a power; effect sizes", 10, _sites_needed),
+    Job("the strongest plan; budget in thousands", 100, _strongest),
 ]

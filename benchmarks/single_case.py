@@ -1,4 +1,4 @@
-"""Effect sizes of single-case studies."""
+"""Effect sizes, design checks and sweeps of single-case studies."""
 
 import csv
 from functools import partial
@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 import sclang
-from benchmarks.job import Columns, Job
+from benchmarks.job import SEED, Columns, Job
 
-LASKI = Path(__file__).resolve().parents[2] / "shared" / "data" / "single_case" / "laski.csv"
+PUBLISHED = Path(__file__).resolve().parents[2] / "shared" / "data" / "single_case" / "laski.csv"
 NORMAL = "treatment = 1; var(level) = 0.6; var(error) = 0.4; autocorrelation = 0.3"
 COUNTS = """duration(baseline) = constant(0 s); interim(baseline) = exponential(mean = 60 s)
     interim(treatment) = exponential(mean = 120 s); var(interim) = 0.1"""
@@ -32,7 +32,7 @@ def simulated(
     population: str,
     described: str = "",
     design: str = "multiple_baseline",
-    seed: int = 7,
+    seed: int = SEED,
 ) -> Columns:
     """With the columns that the R models need too."""
     spec = f"""study s {{
@@ -49,9 +49,9 @@ def simulated(
 
 def laski() -> Columns:
     """The published study where ../shared has it, and otherwise a simulated one of its size."""
-    if not LASKI.exists():
+    if not PUBLISHED.exists():
         return simulated("cases = 8; sessions = 16", NORMAL)
-    with LASKI.open(encoding="utf-8", newline="") as file:
+    with PUBLISHED.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     data = {name: np.array([row[name] for row in rows]) for name in rows[0]}
     numbers = {name: data[name].astype(float) for name in ("time", "outcome")}
@@ -64,56 +64,96 @@ def lme(fixed: str = "treated", random: str = "1", groups: str = "case") -> str:
         nlme::corAR1(form = ~ time | {groups}), control = nlme::lmeControl(returnObject = TRUE))"""
 
 
-def _between_case(model: str, cases: int, sessions: int, peer: str | None) -> Job:
-    population = NORMAL + "; var(trend) = 0.001" * (model == "MB4")
-    data = partial(simulated, f"cases = {cases}; sessions = {sessions}", population)
-    name = f"bc_smd({model}), {cases:,} cases by {sessions} sessions"
-    return Job(name, study(f"estimate g = bc_smd({model})"), data, peer)
+def normal(cases: int, length: int = 20, more: str = "") -> Columns:
+    return simulated(f"cases = {cases}; sessions = {length}", NORMAL + more)
 
 
-def _counts(series: int) -> Columns:
-    return simulated(f"cases = {series}; sessions = 20", COUNTS, COUNTING)
+def sessions(cases: int) -> Columns:
+    return simulated(f"cases = {cases}; sessions = 20", COUNTS, COUNTING)
 
 
-INDICES = study(
-    "estimate a = log_response_ratio(); estimate b = within_case_smd()\n"
-    "estimate c = nap(); estimate d = tau_u()",
-    COUNTING,
+def _scored(cases: int) -> Columns:
+    return simulated(f"cases = {cases}; sessions = 20", BOUTS, SCORING)
+
+
+def _records(count: int) -> Columns:
+    spec = f"study s {{ {RECORDS}; schedule {{ sessions = {count} }}; population {{ {SPELLS} }} }}"
+    return {name: np.array(own) for name, own in sclang.compile(spec).simulate(seed=SEED).items()}
+
+
+def _estimates(*calls: str, described: str = COUNTING) -> str:
+    return study("\n".join(f"estimate e{at} = {call}" for at, call in enumerate(calls)), described)
+
+
+def _horizons(points: int) -> str:
+    return study(f"sensitivity h = bc_smd(MB3) over B in 10..{9 + points // 3}, model in {MODELS}")
+
+
+def _shortest_episodes(points: int) -> str:
+    lengths = ", ".join(f"{length:.4f} s" for length in np.linspace(2, 40, points))
+    results = f"""let shortest = 10 s
+      estimate each = log_prevalence_ratio() given mean_duration >= shortest
+      sensitivity pooled = pool(each) over shortest in [{lengths}]"""
+    return study(results, SCORING)
+
+
+MODELS = "[MB3, MB4, MB5]"
+SPELLS = (
+    "duration(baseline) = exponential(mean = 25 s); interim(baseline) = exponential(mean = 70 s)"
 )
+BOUTS = f"{SPELLS}; interim(treatment) = exponential(mean = 200 s)"
+SCORING = """recording partial_interval(active = 10 s, rest = 5 s, intervals = 60, scale = percent)
+    improvement decrease"""
+RECORDS = """design interval_records
+    recording augmented_interval(active = 15 s, rest = 5 s, intervals = 60)"""
+RECORD_FITS = f"""study s {{
+  {RECORDS}
+  data {{
+    time = time; interval = interval; momentary = momentary; partial = partial; whole = whole
+  }}
+  estimate p = session_prevalence() given exponential(duration), exponential(interim)
+}}"""
 GLM = """for (own in split(d, d$case))
     summary(glm(outcome ~ treated + time + since, quasipoisson, own))"""
+MB1 = _estimates("bc_smd(MB1)", described="")
 
+LASKI = Job("`bc_smd(MB1)`, the Laski study; cases", 8, MB1, lambda _: laski(), lme(), scales=(1,))
+MANY = Job(
+    *("`bc_smd(MB4)`, 50 sessions; cases", 20, _estimates("bc_smd(MB4)", described="")),
+    *(partial(normal, length=50, more="; var(trend) = 0.001"), lme(TRENDS, "1 + time")),
+    peer_limit=200,
+)
+INDICES = Job(
+    *("four indices; series", 10),
+    *(_estimates("log_response_ratio()", "within_case_smd()", "nap()", "tau_u()"), sessions),
+)
 JOBS = [
-    Job("bc_smd(MB1), the Laski study", study("estimate g = bc_smd(MB1)"), laski, lme(), target=4),
-    _between_case("MB1", 5, 30, lme()),
-    _between_case("MB4", 12, 12, lme(TRENDS, "1 + time")),
-    _between_case("MB4", 200, 50, lme(TRENDS, "1 + time")),
-    _between_case("MB4", 2000, 50, None),
-    _between_case("MB1", 6, 600, lme()),
+    LASKI,
+    Job("`bc_smd(MB1)`, 20 sessions; cases", 5, MB1, normal, lme()),
+    Job("`bc_smd(MB1)`, 4 cases; sessions", 15, MB1, partial(normal, 4), lme(), peer_limit=150),
+    MANY,
+    Job("`bc_smd` by moments; cases", 5, _estimates("bc_smd(MB1, method = moments)"), sessions),
+    INDICES,
     Job(
-        "four indices, 1,000 series; R is 5 Laski fits",
-        INDICES,
-        partial(_counts, 1000),
-        lme(),
-        1,
-        5,
-        laski,
-    ),
-    Job("four indices, 10,000 series", INDICES, partial(_counts, 10_000)),
-    Job(
-        "piecewise trends, 1,000 series",
-        study("estimate a = log_incidence_ratio(model = piecewise, follow_up = 3)", COUNTING),
-        partial(_counts, 1000),
-        GLM,
+        *("bounds from partial intervals; series", 10),
+        _estimates("log_prevalence_ratio() given mean_duration >= 10 s", described=SCORING),
+        _scored,
     ),
     Job(
-        "gradual effects, 100 series",
-        study("estimate a = log_incidence_ratio(model = gradual, follow_up = 3)", COUNTING),
-        partial(_counts, 100),
+        *("piecewise trends; series", 10),
+        *(_estimates("log_incidence_ratio(model = piecewise, follow_up = 3)"), sessions, GLM),
     ),
     Job(
-        "a sweep of 300 points",
-        study("sensitivity h = bc_smd(MB3) over B in 10..109, model in [MB3, MB4, MB5]"),
-        partial(simulated, "cases = 8; sessions = 16", NORMAL),
+        *("gradual effects; series", 4),
+        *(_estimates("log_incidence_ratio(model = gradual, follow_up = 3)"), sessions),
     ),
+    Job(
+        *("randomisation test; cases", 4),
+        study("check p = randomization_test()", "assignment start_points(2..20)"),
+        sessions,
+    ),
+    Job("design standards; cases", 4, study("check c = design_standards()", COUNTING), sessions),
+    Job("interval records; sessions", 10, RECORD_FITS, _records),
+    Job("sweep of B and the model; points", 30, _horizons, lambda _: normal(8)),
+    Job("sweep of a claim through `pool`; points", 10, _shortest_episodes, lambda _: _scored(8)),
 ]
