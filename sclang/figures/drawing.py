@@ -2,20 +2,20 @@
 
 from typing import Literal
 
-from sclang.figures import case_graphs, charts, forests, formats, grids
+from sclang.figures import case_graphs, charts, forests, grids
 from sclang.figures.exhibits import Balance, CaseGraph, Chart, Exhibit, Forest, Grid, Plot
 from sclang.figures.sheet import MARGIN, Sheet
+from sclang.figures.svg import svg
 
 
 def draw(exhibit: Exhibit, format: Literal["svg", "png", "pdf"]) -> bytes:
     """The same exhibit always gives the same bytes. An SVG can stand inside a page as it is."""
-    match format:
-        case "svg":
-            return formats.svg(lay_out(exhibit.plot, outlined=False), exhibit.name)
-        case "png":
-            return formats.png(lay_out(exhibit.plot, outlined=True))
-        case "pdf":
-            return formats.pdf(lay_out(exhibit.plot, outlined=True))
+    if format == "svg":
+        return svg(lay_out(exhibit.plot, outlined=False), exhibit.name)
+    if format in ("png", "pdf"):
+        from sclang.figures.formats import pdf, png  # A page needs none of Matplotlib's renderers.
+
+        return (png if format == "png" else pdf)(lay_out(exhibit.plot, outlined=True))
     raise ValueError(f"a figure can be drawn as svg, png or pdf, not as {format!r}")
 
 

@@ -1,48 +1,18 @@
-"""A sheet as SVG, PNG or PDF, through Matplotlib's renderers."""
+"""A sheet as PNG or PDF, through Matplotlib's renderers."""
 
-import re
-from functools import cache
-from hashlib import sha256
-from io import BytesIO, StringIO
+from io import BytesIO
 from typing import Any
 
 import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
-from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
 from sclang.figures import lettering
-from sclang.figures.sheet import Marker, Pen, Points, Sheet, Text
+from sclang.figures.sheet import PAPER, Pen, Points, Sheet, Text, marker_outline
 
 DPI = 300
-# None of these is wider than the font by which text was fitted.
-SVG_FONTS = "Arial, Helvetica, 'Liberation Sans', 'DejaVu Sans', sans-serif"
-_MARKER_ID = re.compile(r'(<path id="|<use xlink:href="#)(\w+)')
 _SHARE = {"start": 0.0, "middle": 0.5, "end": 1.0}
-
-
-def svg(sheet: Sheet, name: str) -> bytes:
-    """Text stays text. Nothing in it reaches outside it, and no other figure has its ids."""
-    from matplotlib.backends.backend_svg import RendererSVG
-
-    file = StringIO()
-    unsaid = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-    renderer: Any = RendererSVG(sheet.width, sheet.height, file, metadata=unsaid)  # type: ignore[no-untyped-call]
-    _paint(sheet, renderer, 1)
-    renderer.writer.start("g", attrib={"font-family": SVG_FONTS, "direction": "ltr"})
-    for text in sheet.texts:
-        renderer.writer.element("text", text.words, attrib=_attributes(text))
-    renderer.finalize()
-    # Matplotlib draws its ids at random, and its style sheet would apply to a whole page.
-    markup = re.sub(r"<defs>\s*<style.*?</defs>", "", file.getvalue(), count=1, flags=re.DOTALL)
-    markup = '<svg stroke-linejoin="round"' + markup.partition("<svg")[2]
-    prefix = sha256((name + _MARKER_ID.sub("", markup)).encode()).hexdigest()[:8]
-    numbers: dict[str, int] = {}
-    markup = _MARKER_ID.sub(
-        lambda found: f"{found[1]}m{prefix}-{numbers.setdefault(found[2], len(numbers))}", markup
-    )
-    return re.sub(r" *\n *", "\n", markup).encode()
 
 
 def png(sheet: Sheet) -> bytes:
@@ -78,18 +48,17 @@ def pdf(sheet: Sheet) -> bytes:
 def _paint(sheet: Sheet, renderer: RendererBase, scale: float) -> None:
     place = Affine2D().scale(1, -1).translate(0, sheet.height).scale(scale)
     paper = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * (sheet.width, sheet.height)
-    _draw_lines(renderer, Pen(0, fill=1), [paper], place)
-    styles: list[Pen | Marker] = [*sheet.lines, *sheet.markers]
-    for style in sorted(styles, key=lambda style: style.layer):
+    _draw_lines(renderer, PAPER, [paper], place)
+    for style in sheet.styles():
         if isinstance(style, Pen):
             _draw_lines(renderer, style, sheet.lines[style], place)
             continue
-        context = _context(renderer, Pen(0.7 * (style.size > 3)))
-        shape, size = _shape(style.shape), Affine2D().scale(style.size * scale)
+        context = _context(renderer, style.pen)
+        shape, size = marker_outline(style.shape), Affine2D().scale(style.size * scale)
         centres = _path(np.concatenate(sheet.markers[style]))
         renderer.draw_markers(context, shape, size, centres, place, (style.fill,) * 3)
         context.restore()
-    for text in sheet.texts if sheet.outlined else ():
+    for text in sheet.texts:
         _draw_outline(renderer, text, place)
 
 
@@ -125,12 +94,6 @@ def _path(points: Points, codes: Any = None) -> Path:
     return path
 
 
-@cache
-def _shape(name: str) -> Path:
-    style = MarkerStyle(name, fillstyle="full")
-    return style.get_path().transformed(style.get_transform())
-
-
 def _context(renderer: RendererBase, pen: Pen) -> GraphicsContextBase:
     context = renderer.new_gc()
     context.set_foreground((pen.grey,) * 3)
@@ -138,16 +101,3 @@ def _context(renderer: RendererBase, pen: Pen) -> GraphicsContextBase:
     context.set_dashes(0, pen.dashes or None)
     context.set_snap(False)
     return context
-
-
-def _attributes(text: Text) -> dict[str, str]:
-    x, y = f"{text.x:.1f}", f"{text.y:.1f}"
-    return {
-        "x": x,
-        "y": y,
-        "font-size": f"{text.size:g}",
-        "text-anchor": text.anchor,
-        "font-weight": "bold" * text.bold,
-        "fill": "#" + f"{round(255 * text.grey):02x}" * 3,
-        "transform": f"rotate(-90 {x} {y})" * text.upright,
-    }

@@ -6,9 +6,12 @@ panel Matplotlib's `Axes`, and leaves nothing to the settings of the program tha
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from matplotlib.markers import MarkerStyle
+from matplotlib.path import Path
 from numpy.typing import ArrayLike, NDArray
 
 from sclang.figures import lettering
@@ -41,6 +44,11 @@ class Marker(NamedTuple):
     size: float = 4.0
     layer: int = 3
 
+    @property
+    def pen(self) -> Pen:
+        """The smallest have no edge."""
+        return Pen(0.7 * (self.size > 3), fill=self.fill)
+
 
 class Text(NamedTuple):
     """`y` is the baseline. Text that is `upright` reads from the bottom to the top."""
@@ -56,6 +64,7 @@ class Text(NamedTuple):
 
 
 INK = Pen()
+PAPER = Pen(0, fill=WHITE)
 RULE = Pen(0.6, 0.35, (3, 2), layer=1)
 MARKERS = tuple(
     Marker(shape, fill, size)
@@ -72,6 +81,13 @@ def marker_of(group: int) -> Marker:
     return marker if group < len(MARKERS) else marker._replace(fill=0.6)
 
 
+@cache
+def marker_outline(shape: str) -> Path:
+    """At a size of 1, with y running up."""
+    style = MarkerStyle(shape, fillstyle="full")
+    return style.get_path().transformed(style.get_transform())
+
+
 class Sheet:
     """Where text is `outlined` we need a font for each letter; otherwise the reader finds one."""
 
@@ -80,6 +96,11 @@ class Sheet:
         self.lines: dict[Pen, list[Points]] = defaultdict(list)
         self.markers: dict[Marker, list[Points]] = defaultdict(list)
         self.texts: list[Text] = []
+
+    def styles(self) -> list[Pen | Marker]:
+        """In the order of drawing."""
+        styles: list[Pen | Marker] = [*self.lines, *self.markers]
+        return sorted(styles, key=lambda style: style.layer)
 
     def line(self, x: ArrayLike, y: ArrayLike, pen: Pen = INK) -> None:
         if len(points := _points(x, y)) > 1:
