@@ -47,7 +47,7 @@ class _ProgramChecker:
         self._checking, self._log, self._files = checking, checking.log, files
         self._studies: dict[str, ir.Study] = {}
         self._requests: dict[ir.Reference, ir.Request] = {}
-        self._own: list[str] = []
+        self._own: set[str] = set()
         self._failed: set[ir.Reference] = set()
 
     def check(self) -> ir.Program:
@@ -82,7 +82,7 @@ class _ProgramChecker:
         self._checking.studies[name.text] = scope
         scope.define(block.statements)
         if file is self._files[-1]:
-            self._own.append(name.text)
+            self._own.add(name.text)
         study, complete = check_study(block, file.folder, scope)
         require_ordered_times(settle_study(study).times)
         if complete:

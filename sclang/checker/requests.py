@@ -8,6 +8,9 @@ from sclang.diagnostics import SpecError, names, sweeps, values
 from sclang.syntax import tree
 from sclang.vocabulary import library
 
+# Each takes as long as the spec is, and one renaming can leave a wrong name in every study.
+MOST_WIDE_SEARCHES = 20
+
 
 def check_request(definition: Definition) -> ir.Request:
     statement, scope = definition.statement, definition.scope
@@ -58,16 +61,25 @@ def _reference(name: tree.Name, owner: Scope, scope: Scope) -> ir.Reference:
             values.wrong_type(name.span, "an estimand", "followed by brackets", example)
         )
     if definition is None:
-        known = owner.visible("result") + [
-            f"{study}.{result}"
-            for study, other in scope.checking.studies.items()
-            for result in other.visible("result")
-            if other is not owner
-        ]
-        exact = [found for found in known if found.endswith(f".{name.text}")]
-        raise SpecError(names.unknown(name.span, name.text, "result", exact or known))
+        raise SpecError(names.unknown(name.span, name.text, "result", _could_mean(name, owner)))
     assert isinstance(definition.statement, tree.Result)
     if definition.statement.over:
         raise SpecError(sweeps.sweep_as_input(name.span, name.text))
     check_request(definition)
     return ir.Reference(study=owner.label, name=name.text)
+
+
+def _could_mean(name: tree.Name, owner: Scope) -> list[str]:
+    """The results to suggest for an unknown name."""
+    checking, own = owner.checking, owner.visible("result")
+    checking.wide_searches += 1
+    if checking.wide_searches > MOST_WIDE_SEARCHES and own:
+        return own
+    others = [
+        f"{study}.{result}"
+        for study, other in checking.studies.items()
+        if other is not owner
+        for kind, result in other.definitions
+        if kind == "result"
+    ]
+    return [found for found in others if found.endswith(f".{name.text}")] or own + others

@@ -42,6 +42,7 @@ class Checking:
     log: Log = field(default_factory=Log)
     studies: dict[str, "Scope"] = field(default_factory=dict)
     constant_types: dict[str, Type] = field(default_factory=dict)
+    wide_searches: int = 0
     _open: list[Definition] = field(default_factory=list)
     _expansions: int = 0
 

@@ -153,8 +153,9 @@ def _of_type(cursor: Cursor, type_: Type) -> Iterable[Choice]:
         return [
             Choice(result.name.text, "result", result.source)
             for study in studies
+            if [study.name.text] == cursor.words[-2:-1]
             for result in study.outline.definitions(study.phrase)
-            if result.kind == "result" and [study.name.text] == cursor.words[-2:-1]
+            if result.kind == "result"
         ]
     design = _design(cursor)
     suited = [

@@ -73,6 +73,10 @@ class Outline:
     def __init__(self, text: str, path: Path) -> None:
         self.text, self.path = text, path
         self.phrases = list(_phrases(text))
+        self._parts: dict[Phrase | None, list[Phrase]] = {}
+        for phrase in self.phrases:
+            if phrase.pieces:
+                self._parts.setdefault(phrase.outer, []).append(phrase)
 
     def phrase_at(self, offset: int) -> Phrase:
         return max((p for p in self.phrases if p.start <= offset <= p.end), key=lambda p: p.start)
@@ -81,13 +85,13 @@ class Outline:
         """Those that a name in `study` can mean, nearest first."""
         if study:
             yield from self._defined_in(study)
-        outlines = [self]
+        outlines, seen = [self], {self.path.resolve()}
         for outline in outlines:
             yield from outline._defined_in(None)
-            outlines += outline._used({found.path.resolve() for found in outlines})
+            outlines += outline._used(seen)
 
     def parts(self, outer: Phrase | None) -> list[Phrase]:
-        return [phrase for phrase in self.phrases if phrase.outer is outer and phrase.pieces]
+        return self._parts.get(outer, [])
 
     def file_of(self, phrase: Phrase) -> Path | None:
         """The file that a `use` or `data` statement names."""

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -18,6 +19,9 @@ from sclang.diagnostics.phrases import where_in_data
 from sclang.files import plain_lines
 
 PAUSE_IN_TYPING = 0.15
+
+# Hovering asks about the same text again and again.
+_outline = lru_cache(maxsize=1)(Outline)
 
 _ITEM_KINDS = {
     "statement": lsp.CompletionItemKind.Keyword,
@@ -56,7 +60,7 @@ class _Spec:
     def outline_at(self, position: lsp.Position) -> tuple[Outline, int]:
         own = self._codec.position_from_client_units(self._lines, position)
         offset = sum(len(line) + 1 for line in self._lines[: own.line]) + own.character
-        return Outline(self.text, self.path), min(offset, len(self.text))
+        return _outline(self.text, self.path), min(offset, len(self.text))
 
     def position(self, line: int, column: int | None) -> lsp.Position:
         """No column means the end of the line."""
