@@ -107,7 +107,9 @@ def _peer(job: Job, files: list[Path]) -> list[float]:
     """If R fails, our own figures still stand."""
     words = ["Rscript", Path(__file__).with_name("peer.R"), *files]
     try:
-        printed = subprocess.check_output(words, input=f"{job.peer}\n", text=True, timeout=MOST_SECONDS)
+        printed = subprocess.check_output(
+            words, input=f"{job.peer}\n", text=True, timeout=MOST_SECONDS
+        )
     except (OSError, subprocess.SubprocessError) as problem:
         print(f"{job.name}: {problem}", file=sys.stderr)
         return [float("nan")] * len(files)

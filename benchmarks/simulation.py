@@ -61,7 +61,7 @@ def _counted(spec: str, each: int, size: int) -> str:
     return spec.replace("COUNT", str(size // each))
 
 
-MB1 = _job("MB1", "MB1", 1000, SIX, NORMAL, lme())
+MB1 = _job("MB1", "MB1", 1000, SIX, NORMAL, lme())._replace(scales=(1, 10, 100, 200))
 MB2 = _job("MB2", "MB2", 500, SIX, VARYING, lme(random="1 + treated"))
 STREAMS = Job("partial-interval recording; sessions", 1000, partial(_counted, INTERVALS, 20))
 JOBS = [

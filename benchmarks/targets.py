@@ -51,7 +51,7 @@ def _growth(costs: list[Cost]) -> float:
 
 
 def _whole_ratio(costs: list[Cost]) -> float:
-    return costs[-1].peer / costs[-1].command
+    return costs[2].peer / costs[2].command
 
 
 # What is measured, its goal, the job, and the figure from that job's costs.
@@ -72,8 +72,8 @@ TARGETS: list[tuple[str, str, float, Job | str, Callable[[Any], float]]] = [
     ("The further aim for MB1", "≥", 300, simulation.MB1, _whole_ratio),
     ("The further aim for MB2", "≥", 300, simulation.MB2, _whole_ratio),
     (
-        *("Peak memory, 100,000 / 10,000 replicates", "≤", 1.1),
-        *(simulation.MB1, lambda own: own[2].megabytes / own[1].megabytes),
+        *("Peak memory, 200,000 / 100,000 replicates", "≤", 1.1),
+        *(simulation.MB1, lambda own: own[3].megabytes / own[2].megabytes),
     ),
     (
         *("10,000 simulated interval sessions, in `lme` fits of the Laski study", "≤", 10),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
 from html import escape
+from math import isfinite
 
 import numpy as np
 from matplotlib.transforms import Affine2D
@@ -38,8 +39,8 @@ def svg(sheet: Sheet, name: str) -> bytes:
 def _steps(line: Points) -> str:
     """A point that is not finite breaks the line."""
     steps, command = [], "M"
-    for (x, y), is_finite in zip(line.tolist(), np.isfinite(line).all(axis=1), strict=True):
-        if is_finite:
+    for x, y in line.tolist():
+        if is_finite := isfinite(x + y):
             steps.append(f"{command}{x:.2f} {y:.2f}")
         command = "L" if is_finite else "M"
     return "".join(steps)
