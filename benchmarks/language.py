@@ -58,15 +58,15 @@ def _loading_and_running(spec: Path, tables: Tables) -> Work:
 
 
 JOBS = [
-    Job("parse and check; studies", 10, studies, api=_whole(id), command="check --no-data"),
-    Job("`fmt`; studies", 10, studies, api=_formatting, command="fmt"),
+    Job("parse and check; studies", 5, studies, api=_whole(id), command="check --no-data"),
+    Job("`fmt`; studies", 5, studies, api=_formatting, command="fmt"),
     Job(
-        *("to JSON and back; studies", 10, studies),
+        *("to JSON and back; studies", 5, studies),
         api=_whole(sclang.Program.to_json),
         command="compile --format json",
     ),
-    Job("check, run and pool; studies", 10, studies, api=_loading_and_running),
+    Job("check, run and pool; studies", 5, studies, api=_loading_and_running),
     Job("check and run; results", 10, results, lambda _: sessions(4), api=_loading_and_running),
-    Job("editor, diagnostics; studies", 10, studies, request="diagnostics"),
-    Job("editor, hover, completion and definition; studies", 10, studies, request="lookups"),
+    Job("editor, diagnostics; studies", 5, studies, request="diagnostics"),
+    Job("editor, hover, completion and definition; studies", 5, studies, request="lookups"),
 ]

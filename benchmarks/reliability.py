@@ -86,6 +86,6 @@ def _strongest(thousands: int) -> str:
 RATINGS = Job("crossed REML and reliability; ratings", 6390, SPEC, ratings, LMER, peer_limit=6390)
 JOBS = [
     RATINGS,
-    Job("sites needed for a power; effect sizes", 10, _sites_needed),
+    Job("sites needed for a power; effect sizes", 5, _sites_needed),
     Job("the strongest plan; budget in thousands", 100, _strongest),
 ]

@@ -121,7 +121,6 @@ LASKI = Job("`bc_smd(MB1)`, the Laski study; cases", 8, MB1, lambda _: laski(), 
 MANY = Job(
     *("`bc_smd(MB4)`, 50 sessions; cases", 20, _estimates("bc_smd(MB4)", described="")),
     *(partial(normal, length=50, more="; var(trend) = 0.001"), lme(TRENDS, "1 + time")),
-    peer_limit=200,
 )
 INDICES = Job(
     *("four indices; series", 10),
@@ -155,5 +154,5 @@ JOBS = [
     Job("design standards; cases", 4, study("check c = design_standards()", COUNTING), sessions),
     Job("interval records; sessions", 10, RECORD_FITS, _records),
     Job("sweep of B and the model; points", 30, _horizons, lambda _: normal(8)),
-    Job("sweep of a claim through `pool`; points", 10, _shortest_episodes, lambda _: _scored(8)),
+    Job("sweep of a claim through `pool`; points", 5, _shortest_episodes, lambda _: _scored(8)),
 ]

@@ -29,5 +29,5 @@ POOL = Job(
 )
 JOBS = [
     POOL,
-    Job("leave one study out; effects", 30, SPEC.replace("()", "(leave_one_out = true)"), effects),
+    Job("leave one study out; effects", 15, SPEC.replace("()", "(leave_one_out = true)"), effects),
 ]
