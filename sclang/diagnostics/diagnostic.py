@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 MOST_ROWS = 1000
@@ -60,7 +61,7 @@ class Diagnostic:
     def quoting(self, sources: Mapping[str, str]) -> "Diagnostic":
         if self.line is None or self.file is None or self.file not in sources:
             return self
-        return replace(self, source_line=sources[self.file].split("\n")[self.line - 1])
+        return replace(self, source_line=_lines(sources[self.file])[self.line - 1])
 
     def to_dict(self) -> dict[str, Any]:
         place = self.data and self.data._replace(rows=self.data.rows[:MOST_ROWS])._asdict()
@@ -70,6 +71,12 @@ class Diagnostic:
         from sclang.diagnostics.rendering import render
 
         return render(self)
+
+
+@lru_cache(maxsize=1)
+def _lines(text: str) -> list[str]:
+    """A long spec may have a diagnostic in every study."""
+    return text.split("\n")
 
 
 def error(code: str, span: Span, message: str, help: str, data: Place | None = None) -> Diagnostic:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from sclang import ir
@@ -51,7 +52,7 @@ class Exhibitor:
     def _sketches(self, output: Output, rows: list[Row]) -> Iterator[Sketch]:
         headlines, null = [row for row in rows if row.primary], output.type.null
         if len({tuple(row.at.items()) for row in headlines}) > 1:
-            yield from Sweep(rows, output.type, self._durations(output)).sketches()
+            yield from Sweep(rows, output.type, self._durations.intersection(output.at)).sketches()
             return
         try:
             answer = gather(self._value(output.step))
@@ -109,16 +110,16 @@ class Exhibitor:
             self._graphs[reading] = graphs_of(data) if isinstance(data, Observations) else {}
         return self._graphs[reading]
 
-    def _durations(self, output: Output) -> frozenset[str]:
-        """Swept constants that serve as durations, and so are in seconds."""
+    @cached_property
+    def _durations(self) -> frozenset[str]:
+        """Constants that serve as durations, and so are in seconds."""
         uses: list[object] = []
         for node in ir.walk(self._program):
             if isinstance(node, ir.Claim) and node.subject.name in _DURATIONS:
                 uses.append(node.limit)
             elif isinstance(node, ir.Binding) and node.name in _DURATIONS[2:]:
                 uses.append(node.value)
-        names = {use.name for use in uses if isinstance(use, ir.Constant)}
-        return frozenset(names.intersection(output.at))
+        return frozenset(use.name for use in uses if isinstance(use, ir.Constant))
 
     def _named(
         self, study: str, result: str | None, sketches: Iterator[Sketch]

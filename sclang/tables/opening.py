@@ -17,19 +17,36 @@ NOT_READ = (".numbers", ".xlsb", ".parquet", ".sas7bdat", ".json", ".pdf", ".doc
 
 
 class Files:
-    """A workbook is opened once, however many studies read it."""
+    """A workbook is opened once. Studies that want the same columns of a file share a reading."""
 
     def __init__(self) -> None:
         self._books: dict[Path, Book] = {}
+        self._shared: dict[object, Table | None] = {}
 
     def table(self, path: Path, wanted: Wanted) -> Table:
         try:
-            return self._table(path, path.suffix.lower(), wanted)
+            return self._sharing(path, wanted)
         except OSError as problem:
             raise SpecError(data.unreadable(str(path), problem.strerror or str(problem))) from None
         except ModuleNotFoundError as problem:
             package = str(problem.name).partition(".")[0]
             raise SpecError(data.needs_extra(str(path), package)) from None
+
+    def _sharing(self, path: Path, wanted: Wanted) -> Table:
+        """A study's labels can only keep a row that would be set aside, such as a total.
+
+        So where none is set aside without them, one reading serves every study after the first.
+        """
+        ending, unlabelled = path.suffix.lower(), wanted._replace(labels=frozenset())
+        key = path, *(tuple(own) if isinstance(own, list) else own for own in unlabelled)
+        if key in self._shared:
+            table = self._shared[key]
+            if table is None:
+                table = self._shared[key] = self._table(path, ending, unlabelled)
+            if not table.left_out and not table.origin.faults:
+                return table
+        self._shared.setdefault(key, None)
+        return self._table(path, ending, wanted)
 
     def _table(self, path: Path, ending: str, wanted: Wanted) -> Table:
         if ending in NOT_READ:
