@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from sclang import ir
@@ -51,7 +52,7 @@ class Exhibitor:
     def _sketches(self, output: Output, rows: list[Row]) -> Iterator[Sketch]:
         headlines, null = [row for row in rows if row.primary], output.type.null
         if len({tuple(row.at.items()) for row in headlines}) > 1:
-            yield from Sweep(rows, output.type, durations(self._program)).sketches()
+            yield from Sweep(rows, output.type, self._durations.intersection(output.at)).sketches()
             return
         try:
             answer = gather(self._value(output.step))
@@ -108,6 +109,10 @@ class Exhibitor:
                 data = None
             self._graphs[reading] = graphs_of(data) if isinstance(data, Observations) else {}
         return self._graphs[reading]
+
+    @cached_property
+    def _durations(self) -> frozenset[str]:
+        return durations(self._program)
 
     def _named(
         self, study: str, result: str | None, sketches: Iterator[Sketch]
