@@ -89,7 +89,7 @@ estimand mixed_slope(
 estimand rosenbaum_bound(
   gamma:positive = 1,
   test:one_of(signed_rank, pratt, sign) = signed_rank,
-  alternative:one_of(greater, less) = greater,
+  alternative:optional(one_of(greater, less)),
   adjust:one_of(nearest, optimal) = nearest,
   distance:one_of(propensity, mahalanobis) = propensity
 ) {
@@ -99,7 +99,8 @@ estimand rosenbaum_bound(
   designs matched_pairs, observational
   let matches_first = design == observational
   requires has_roles("outcome", "group", ["covariates", "pretest", "categories"]) when matches_first
-  analysis groups.rosenbaum(gamma, test, alternative, if(matches_first, [adjust, distance], none))
+  let side = either(alternative, if(improvement == decrease, "less", "greater"))
+  analysis groups.rosenbaum(gamma, test, side, if(matches_first, [adjust, distance], none))
   point estimated
 }
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from sclang import ir
 from sclang.diagnostics import Log, Span, SpecError, values
+from sclang.identification.excluding import without_excluded
 from sclang.vocabulary import library
 from sclang.vocabulary.hosted import word_of
 from sclang.vocabulary.types import NUMERIC
@@ -75,7 +76,7 @@ def settle_study(study: ir.Study, constants: Mapping[str, ir.Value] = AS_WRITTEN
         with log.catching():
             fields[name] = settle(getattr(study, name), constants)
     log.raise_if_failed()
-    return study.model_copy(update=fields)
+    return without_excluded(study.model_copy(update=fields))
 
 
 def require_ordered_times(times: tuple[ir.Binding, ...]) -> None:

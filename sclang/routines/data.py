@@ -23,4 +23,4 @@ def recorded_by(observations: Any, recording: ir.Call) -> Any:
     measurement = observations.measurement
     position = measurement.procedures.index(recording)
     chosen = observations.select(np.flatnonzero(measurement.procedure == position))
-    return replace(chosen, set_aside={}) if position else chosen
+    return replace(chosen, whole=observations, set_aside={} if position else chosen.set_aside)

@@ -66,7 +66,8 @@ def fit(
     data = pairs.data
     variance: Any = fitting.variance or DEFAULT_VARIANCES[link]
     family = trends.Family(link, variance)
-    timings = {unit: _timing(study, times, fitting) for unit, study in data.splits().items()}
+    studies = (data.whole or data).splits()
+    timings = {unit: _timing(studies[unit], times, fitting) for unit in data.splits()}
     own = [timings[unit.split] for unit in pairs.units]
     stretches = [pairs.rows[places] for places in alike(pairs.owners)]
     # Series that share their schedule are fitted as one batch.

@@ -112,10 +112,11 @@ def under_treatment(
 
 def _at_follow_up(data: Observations, times: Declared) -> Mask:
     found = []
-    for study in data.splits().values():
+    wholes = (data.whole or data).splits()
+    for unit, study in data.splits().items():
         begins = np.diff(2 * study.series + study.treated, prepend=-1) != 0
         elapsed = study.time - study.time[np.flatnonzero(begins)[begins.cumsum() - 1]]
-        horizon = find_horizon(study, times)
-        wanted = horizon.end - horizon.start - study.clock.step
+        horizon = find_horizon(wholes[unit], times)
+        wanted = horizon.end - horizon.start - wholes[unit].clock.step
         found.append(np.isclose(elapsed, wanted))
     return np.concatenate(found)

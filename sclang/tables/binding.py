@@ -15,6 +15,7 @@ from sclang.ir.layouts import HEADING, SHEET
 from sclang.tables.expressions import columns_in, filtered, wanted_rows
 from sclang.tables.faults import thoroughly
 from sclang.tables.grids import Wanted
+from sclang.tables.sparing import sparing
 from sclang.tables.table import Table
 from sclang.tables.units import Unit
 from sclang.tables.wide import lengthen
@@ -75,6 +76,8 @@ def read(table: Table, study: ir.Study) -> Reading:
             from sclang.tables.starts import with_phases
 
             rows = with_phases(rows, study, layout.starts)
+        if name in ("groups", "ratings"):
+            return sparing(lambda part: binder.bind(part, study), rows, study)
         return binder.bind(rows, study)
 
     of_sheets = [found for own in faults.values() for found in own]

@@ -15,8 +15,8 @@ from sclang.ir.labels import label_key
 from sclang.tables.labels import as_text, as_texts, distinct_cells
 from sclang.tables.table import Table
 
-# Squares of anything larger overflow.
-LARGEST = 1e150
+# The variance of a variance takes fourth powers, which overflow for numbers not much larger.
+LARGEST = 1e60
 
 _NUMBER = (
     r"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)"

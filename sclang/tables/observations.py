@@ -30,6 +30,7 @@ class Observations:
     `outcomes` are rows by batch, NaN where not `observed`. `condition` is each row's place in
     `conditions`, the phase labels. A key of `row_notes` has `{rows}` for the number of rows that
     it concerns. `set_aside` gives the faults of each study or measure that was left out for them.
+    Where these are the series of one recording procedure, `whole` has those of all.
     """
 
     study: ir.Study
@@ -46,6 +47,7 @@ class Observations:
     row_notes: dict[str, NDArray[np.bool_]]
     reported: Reported | None = None
     set_aside: dict[Unit, tuple[Diagnostic, ...]] = field(default_factory=dict)
+    whole: "Observations | None" = None
 
     @cached_property
     def starts(self) -> NDArray[np.intp]:

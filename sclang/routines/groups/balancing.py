@@ -114,6 +114,13 @@ def rosenbaum(
         if alternative == "less":
             differences = -differences
         largest = matching.rosenbaum_bound(differences, gamma, test)
+        if matching.rosenbaum_bound(differences, 1, test) > 0.5:
+            other = "greater" if alternative == "less" else "less"
+            notes = [
+                *notes,
+                f"This tests whether treated outcomes are {alternative}, but they tend to be "
+                f"{other}. If that is the effect in question, add `alternative = {other}`.",
+            ]
         critical = cautioned(
             figure(matching.critical_gamma(differences, ALPHA)),
             f"The gamma at which the signed-rank bound reaches {ALPHA}, or 1 if it starts above.",
