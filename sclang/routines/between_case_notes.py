@@ -62,7 +62,7 @@ def is_fragile(cases: Cases, components: VarianceComponents) -> bool:
     found = components.autocorrelation
     if found is None or found.value is None:
         return False
-    return bool(abs(found.value[0]) ** usual_gap(cases.panel) >= NEAR_UNIT_ROOT)
+    return bool(abs(found.value[0]) ** cases.usual_gap >= NEAR_UNIT_ROOT)
 
 
 def about_varying_trends(cases: Cases) -> Iterator[str]:
