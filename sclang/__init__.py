@@ -1,15 +1,11 @@
 """A language and compiler for study specs. docs/embedding.md describes this API."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from sclang.accounts import Account
-    from sclang.api import Program, check, compile, from_json, load, load_results
-    from sclang.diagnostics import Diagnostic, SpecError
-    from sclang.hosting import Estimand, Estimate, Groups, Refused, Series, Truth
-    from sclang.results import Result, Results
-    from sclang.rows import Row
+lazy from sclang.accounts import Account
+lazy from sclang.api import Program, check, compile, from_json, load, load_results
+lazy from sclang.diagnostics import Diagnostic, SpecError
+lazy from sclang.hosting import Estimand, Estimate, Groups, Refused, Series, Truth
+lazy from sclang.results import Result, Results
+lazy from sclang.rows import Row
 
 __all__ = [
     "Account",
@@ -31,17 +27,3 @@ __all__ = [
     "load",
     "load_results",
 ]
-
-# From the lightest to the heaviest. Each is imported when a name in it is first wanted.
-_MODULES = ("diagnostics", "rows", "accounts", "hosting", "results", "api")
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        if name not in __all__:
-            raise AttributeError(f"module 'sclang' has no attribute '{name}'")
-        modules = (import_module(f"sclang.{module}") for module in _MODULES)
-        return next(getattr(module, name) for module in modules if hasattr(module, name))
-
-    def __dir__():
-        return __all__

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
+from itertools import starmap
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy from concurrent.futures import Executor
+
+lazy from numpy.random import default_rng
 
 from sclang import ir
 from sclang.accounts import Account
@@ -20,16 +24,21 @@ from sclang.lowering.plan import Plan
 from sclang.results import Results
 from sclang.rows import Row
 from sclang.vocabulary.hosted import Hosted, HostedCall
+lazy from sclang.checker.declarations import check_estimands
+lazy from sclang.hosting import Estimand
+lazy from sclang.interchange.documents import read_bytes
+lazy from sclang.interchange.programs import MOST_BYTES, check_json, program_json
+lazy from sclang.interchange.results import read_results
+lazy from sclang.interchange.source import write_source
+lazy from sclang.prose.describing import describe
+lazy from sclang.report.provenance import DataRead, provenance_of
+lazy from sclang.report.record import Record
+lazy from sclang.runtime.machine import usual_errors
+lazy from sclang.runtime.running import Run
+lazy from sclang.runtime.sources import Sources
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
-    from sclang.hosting import Estimand
-    from sclang.report.record import Record
-    from sclang.runtime.running import Run
-
-Tables = Mapping[str, Any]
-Estimands = Iterable["Estimand"]
+type Tables = Mapping[str, Any]
+type Estimands = Iterable[Estimand]
 
 
 class Program:
@@ -54,14 +63,10 @@ class Program:
 
     def to_json(self) -> str:
         """The checked program with its defaults, for `sclang.from_json`."""
-        from sclang.interchange.programs import program_json
-
         return program_json(self.ir, self._hosted)
 
     def to_spec(self) -> str:
         """The checked program as one spec that uses no other, with its defaults in comments."""
-        from sclang.interchange.source import write_source
-
         return write_source(self.ir, self._hosted)
 
     def run(
@@ -69,7 +74,7 @@ class Program:
         data: Tables | None = None,
         *,
         strict: bool = True,
-        executor: "Executor | None" = None,
+        executor: Executor | None = None,
         progress: Callable[[str, float], None] | None = None,
     ) -> Results:
         """`data` maps a study's name to a data frame, a dict of columns or a path.
@@ -104,8 +109,6 @@ class Program:
         self, study: str | None = None, *, seed: int = 1, data: Tables | None = None
     ) -> dict[str, list[Any]]:
         """One simulated data set of a study, as a dict of columns."""
-        from numpy.random import default_rng
-
         log = Log()
         with log.catching():
             source = simulated_source(self.ir, study)
@@ -128,22 +131,17 @@ class Program:
             for request in study.requests
         }
 
-    def _record(self, run: "Run", rows: list[Row]) -> "Record":
-        from sclang.prose.describing import describe
-        from sclang.report.provenance import provenance_of
-        from sclang.report.record import Record
-
+    def _record(self, run: Run, rows: list[Row]) -> Record:
         with _usual_errors():
             return Record(
-                provenance=provenance_of(self.ir, self._texts, run.sources),
+                provenance=provenance_of(
+                    self.ir, self._texts, starmap(DataRead, run.sources.hashes())
+                ),
                 descriptions=describe(self.ir, self.plan, rows),
                 exhibits=run.exhibits(rows),
             )
 
-    def _start(self, data: Tables | None, *resources: Any) -> "Run":
-        from sclang.runtime.running import Run  # Checking a spec alone needs no NumPy.
-        from sclang.runtime.sources import Sources
-
+    def _start(self, data: Tables | None, *resources: Any) -> Run:
         if not isinstance(data, Mapping | None):
             raise TypeError('`data` maps each study\'s name to its table: data={"NAME": table}')
         return Run(self.ir, self.plan, Sources(self.ir, self._folder, data or {}), *resources)
@@ -185,8 +183,6 @@ def from_json(
     estimands: Estimands = (),
 ) -> Program:
     """As `compile`, for a program that comes as JSON text or as a dict."""
-    from sclang.interchange.programs import check_json
-
     root = None if folder is None else Folder(Path(folder), confine)
     return _sound(Program(check_json(document, "<json>", root, _hosted(estimands)), root))
 
@@ -211,8 +207,6 @@ def check(
 
 def load_results(path: str | PathLike[str]) -> Results:
     """What `Results.save` wrote. The output of `to_json` loads too, with an empty `record`."""
-    from sclang.interchange.results import read_results
-
     return read_results(Path(path))
 
 
@@ -223,17 +217,12 @@ def draft(
     folder, hosted = Folder(path.parent, confine), _hosted(estimands)
     if isinstance(text, str) and not _is_json(path):
         return Program(check_program(text, str(path), folder, hosted), folder)
-    from sclang.interchange.programs import check_json
-
     return Program(check_json(text, str(path), folder, hosted), folder, path)
 
 
 def _read(path: Path, confine: bool, estimands: Estimands) -> Program:
     if not _is_json(path):
         return draft(read_spec(path, Span(str(path))), path, confine, estimands)
-    from sclang.interchange.documents import read_bytes
-    from sclang.interchange.programs import MOST_BYTES
-
     return draft(read_bytes(path, MOST_BYTES), path, confine, estimands)
 
 
@@ -244,14 +233,10 @@ def _is_json(path: Path) -> bool:
 def _hosted(estimands: Estimands) -> dict[str, Hosted]:
     if not estimands:
         return {}
-    from sclang.checker.declarations import check_estimands
-
     return check_estimands(estimands)
 
 
 def _usual_errors() -> Any:
-    from sclang.runtime.machine import usual_errors
-
     return usual_errors()
 
 

@@ -1,12 +1,10 @@
 """What a host needs to add an estimand of its own. Every array here is read-only."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # As the type of a field, a lazy import would be resolved at once.
     import numpy as np
     from numpy.typing import NDArray
 

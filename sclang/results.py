@@ -4,16 +4,20 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas
 
 from sclang.accounts import Account
 from sclang.diagnostics import Diagnostic
 from sclang.diagnostics.phrases import counted, suggestion
 from sclang.report import accounts, data_formats, text
 from sclang.rows import NUMBERS, Row
-
-if TYPE_CHECKING:
-    from sclang.report.record import Record
+lazy from sclang.interchange.results import write_results
+lazy from sclang.report.html import fragment, to_html
+lazy from sclang.report.markdown import to_markdown
+lazy from sclang.report.record import Record
+lazy from sclang.report.workbook import to_xlsx
 
 
 class Result:
@@ -64,16 +68,14 @@ class Results(Mapping[str, Result]):
         diagnostics: Sequence[Diagnostic],
         calls: Mapping[str, str],
         accounts: Sequence[Account] = (),
-        record: "Record | Callable[[], Record] | None" = None,
+        record: Record | Callable[[], Record] | None = None,
     ) -> None:
         self.rows, self.diagnostics, self.calls = tuple(rows), tuple(diagnostics), calls
         self.accounts, self._record = tuple(accounts), record
 
     @cached_property
-    def record(self) -> "Record":
+    def record(self) -> Record:
         """What a report needs besides the rows. It is worked out when it is first wanted."""
-        from sclang.report.record import Record
-
         return self._record() if callable(self._record) else self._record or Record()
 
     @property
@@ -82,7 +84,7 @@ class Results(Mapping[str, Result]):
 
     def to_text(self, details: bool = False) -> str:
         """Tables to read. `details` adds the supporting rows of single cases and sweep points."""
-        shown = {note for row in self.rows if row.primary for note in row.notes}
+        shown = {*row.notes for row in self.rows if row.primary}
         parts = text.render(self.rows, self.calls, details), accounts.render(self.accounts, shown)
         return "\n".join(filter(None, parts))
 
@@ -96,8 +98,6 @@ class Results(Mapping[str, Result]):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes everything as JSON, for `sclang.load_results`. A failure leaves any old file."""
-        from sclang.interchange.results import write_results
-
         write_results(self, Path(path))
 
     def to_csv(self) -> str:
@@ -105,31 +105,21 @@ class Results(Mapping[str, Result]):
 
     def to_html(self, details: bool = False) -> str:
         """The whole report, as one page that needs nothing else."""
-        from sclang.report.html import to_html
-
         return to_html(self, details)
 
     def to_markdown(self, details: bool = False) -> str:
         """The report without its figures."""
-        from sclang.report.markdown import to_markdown
-
         return to_markdown(self, details)
 
     def to_xlsx(self, details: bool = False) -> bytes:
         """The report without its figures, as the bytes of an Excel workbook."""
-        from sclang.report.workbook import to_xlsx
-
         return to_xlsx(self, details)
 
     def _repr_html_(self) -> str:
-        from sclang.report.html import fragment
-
         return fragment(self)
 
     def to_pandas(self) -> Any:
         """A data frame of the rows, with a column `at_NAME` for each swept name."""
-        import pandas
-
         header, cells = data_formats.flat_table(self.rows)
         numbers = dict.fromkeys(NUMBERS, float)
         return pandas.DataFrame(cells, columns=header).astype(numbers)

@@ -18,7 +18,7 @@ from sclang.ir.layouts import SHEET
 from sclang.ir.spelling import spell
 
 # Takes a question and its choices, and gives the position of the answer, or None to leave a gap.
-Ask = Callable[[str, Sequence[str]], int | None]
+type Ask = Callable[[str, Sequence[str]], int | None]
 
 GAP = "?"
 FEWEST_CASES = 3

@@ -218,13 +218,12 @@ def word_facts(word: library.Word) -> list[tuple[str, str]]:
 
 def _roles_needed(word: library.Word) -> str:
     """Those that a group estimand asks for whatever its arguments. Of a list, any one will do."""
-    calls = (call for line in word.every("requires") if not line.when for call in line.values)
+    calls = (*line.values for line in word.every("requires") if not line.when)
     evaluation = Evaluation(word, {})
     wanted = [
-        roles
+        *evaluation.arguments(call)
         for call in calls
         if isinstance(call, tree.Call) and call.name.text == "has_roles"
-        for roles in evaluation.arguments(call)
     ]
     either = (code_list([own] if isinstance(own, str) else own, "or") for own in wanted)
     return "; ".join(dict.fromkeys(either))

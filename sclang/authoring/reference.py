@@ -17,7 +17,7 @@ the code of any message. This page is generated from `stdlib/`: after a change t
 `python -m sclang.authoring.reference docs/vocabulary.md`."""
 
 # An argument's name, what it is for, and what it takes.
-Argument = tuple[str, str, str]
+type Argument = tuple[str, str, str]
 
 
 def page() -> str:
@@ -54,7 +54,7 @@ def _arguments(word: library.Word) -> list[Argument]:
 def _shared() -> dict[Argument, list[str]]:
     """The arguments that several words take in just the same way, and those words."""
     takers: dict[Argument, list[str]] = {}
-    for word in (word for kind in glossary.KINDS for word in _words(kind)):
+    for word in (*_words(kind) for kind in glossary.KINDS):
         for argument in _arguments(word):
             takers.setdefault(argument, []).append(word.name)
     return {argument: names for argument, names in sorted(takers.items()) if len(names) > 1}

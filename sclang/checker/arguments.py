@@ -9,6 +9,8 @@ from sclang.syntax import tree
 from sclang.vocabulary import library
 from sclang.vocabulary.hosted import HostedCall
 from sclang.vocabulary.types import NUMERIC, Type, read_type
+lazy from sclang.checker.models import check_model_name
+lazy from sclang.checker.requests import check_target
 
 _NOUNS = {
     "recording": "recording procedure",
@@ -46,12 +48,8 @@ def check_value(written: tree.Expression, type_: Type, scope: Scope, what: str) 
         return ir.Items(items=check_items(written, type_._replace(list=False), scope, what))
     # Models and results hold calls of their own, so their checkers import this module.
     if type_.name == "model":
-        from sclang.checker.models import check_model_name
-
         return check_model_name(written, scope, what)
     if type_.name == "result":
-        from sclang.checker.requests import check_target
-
         return check_target(written, scope)
     if type_.name in ("one_of", "flag"):
         return _choice(written, type_, what)

@@ -43,14 +43,14 @@ def check_assume(definition: Definition) -> ir.Assumption:
             checked.append(_claims(written, scope))
     if len(checked) < len(statement.claims):
         raise SpecError
-    found = tuple(claim for group in checked for claim in group)
+    found = tuple(*group for group in checked)
     return ir.Assumption(name=statement.name.text, claims=found)
 
 
 def _claims(written: tree.Expression, scope: Scope) -> list[ir.Claim]:
     match written:
         case tree.Operation(operator="and"):
-            return [claim for part in written.operands for claim in _claims(part, scope)]
+            return [*_claims(part, scope) for part in written.operands]
         case _ if mentions_variance(written):
             return [check_variance_claim(written, scope)]
         case tree.Operation(operator=operator) if operator in _AT_MOST:

@@ -34,7 +34,7 @@ def check_data(data: tree.Data, owner: library.Word, folder: Path, scope: Scope)
         [name.text for name in line.values if isinstance(name, tree.Name)]
         for line in owner.every("roles")
     ]
-    known = [role for roles in alternatives for role in roles] + optional
+    known = [*roles for roles in alternatives] + optional
     roles, missing, filters = [], [], []
     for name, value in named_entries(data.roles, [*dict.fromkeys(known), "missing"], "role", scope):
         with scope.log.catching():

@@ -16,6 +16,7 @@ from sclang.vocabulary.facets import (
     sparse_counts,
 )
 from sclang.vocabulary.types import Type
+lazy from sclang.estimators.reliability.terms import ReliabilityError
 
 DESIGN = "generalizability"
 # Each further facet doubles the number of terms.
@@ -24,9 +25,9 @@ MOST_FACETS = 6
 _ROLES = ("outcome", "study", "measure", "missing", "residual")
 _COUNTS = ("given", "sites", "per_site", "clusters", "cluster_size")
 
-Parts = list[tuple[str, ir.Value]]
+type Parts = list[tuple[str, ir.Value]]
 # The terms that a piece of a sum names, or None if it is not such a piece.
-Leaf = Callable[[tree.Expression], list[str] | None]
+type Leaf = Callable[[tree.Expression], list[str] | None]
 
 
 def check_facet(written: tree.Expression, _scope: Scope, what: str) -> ir.Facet:
@@ -51,8 +52,6 @@ def _crossed(written: tree.Expression, operators: tuple[str, ...] = (":",)) -> t
 def require_sound_facets(design: ir.Call) -> None:
     if not (facets := declared_facets(design)):
         return
-    from sclang.estimators.reliability.terms import ReliabilityError
-
     if len(facets) > MOST_FACETS + 1:
         limit, remedy = f"{MOST_FACETS} facets", "average over some of them first"
         raise SpecError(syntax.past_limit(design.span, "this design", limit, remedy))
@@ -98,7 +97,7 @@ def with_counts(word: library.Word, span: Span, scope: Scope) -> library.Word:
 def check_terms(written: tree.Expression) -> list[str]:
     """`class + rater:day`. Whether a design has these facets is judged where they are used."""
     if isinstance(written, tree.Operation) and written.operator == "+":
-        return [term for part in written.operands for term in check_terms(part)]
+        return [*check_terms(part) for part in written.operands]
     if not (facets := _crossed(written, (":", "within"))):
         raise SpecError(reliability.not_a_facet_term(written.span))
     return [":".join(facets)]

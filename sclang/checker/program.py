@@ -139,7 +139,7 @@ class _ProgramChecker:
         if not self._log.failed:
             self._log.add(*identifier.idle())
         chains = [self._reached(found) for found in sound if found.study in self._own]
-        return {found for chain in chains if self._failed.isdisjoint(chain) for found in chain}
+        return {*chain for chain in chains if self._failed.isdisjoint(chain)}
 
     def _report_idle(self, wanted: set[ir.Reference]) -> None:
         main = self._files[-1].scope

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 from sclang import ir
 from sclang.diagnostics import NOWHERE, Log, Span, SpecError, names, syntax
@@ -15,7 +14,7 @@ from sclang.vocabulary.types import Type
 LONGEST_CHAIN = 30
 MOST_EXPANSIONS = 100_000
 
-Named: TypeAlias = tree.Let | tree.Model | tree.Assume | tree.Result
+type Named = tree.Let | tree.Model | tree.Assume | tree.Result
 KINDS = {
     tree.Let: "let",
     tree.Model: "model",
@@ -27,7 +26,7 @@ KINDS = {
 @dataclass(eq=False)
 class Definition:
     statement: Named
-    scope: "Scope"
+    scope: Scope
     used: bool = False
     # A result is checked once; its request stays None if that failed.
     checked: bool = False
@@ -40,7 +39,7 @@ class Checking:
 
     hosted: Mapping[str, Hosted] = field(default_factory=dict)
     log: Log = field(default_factory=Log)
-    studies: dict[str, "Scope"] = field(default_factory=dict)
+    studies: dict[str, Scope] = field(default_factory=dict)
     constant_types: dict[str, Type] = field(default_factory=dict)
     wide_searches: int = 0
     _open: list[Definition] = field(default_factory=list)
@@ -77,7 +76,7 @@ class Scope:
 
     checking: Checking
     label: str
-    outer: list["Scope"] = field(default_factory=list)
+    outer: list[Scope] = field(default_factory=list)
     definitions: dict[tuple[str, str], Definition] = field(default_factory=dict)
     span: Span = NOWHERE
     # A study's design as written, and once it is checked: names can depend on it.
@@ -114,14 +113,14 @@ class Scope:
         return None
 
     def visible(self, kind: str) -> list[str]:
-        scopes = [scope for layer in self._nearest_first() for scope in layer]
+        scopes = [*layer for layer in self._nearest_first()]
         own = [name for scope in scopes for found, name in scope.definitions if found == kind]
         return list(dict.fromkeys(own + library.names(kind)))
 
-    def _nearest_first(self) -> Iterator[list["Scope"]]:
+    def _nearest_first(self) -> Iterator[list[Scope]]:
         layer, seen = [self], {self}
         while layer:
             yield layer
-            outer = dict.fromkeys(outer for scope in layer for outer in scope.outer)
+            outer = dict.fromkeys(*scope.outer for scope in layer)
             layer = [scope for scope in outer if scope not in seen]
             seen.update(layer)

@@ -14,8 +14,8 @@ from sclang.vocabulary.types import Type
 
 MOST_ROWS = 10_000
 
-Cell = str | float
-Cells = Cell | list["Cells"]
+type Cell = str | float
+type Cells = Cell | list[Cells]
 
 
 def is_typed(written: tree.Expression) -> bool:

@@ -69,7 +69,7 @@ def _entry(
 def _summed_variances(written: tree.Expression) -> list[str]:
     """In `variances`, the `var( )` around a term may be left out."""
     if isinstance(written, tree.Operation) and written.operator == "+":
-        return [term for part in written.operands for term in _summed_variances(part)]
+        return [*_summed_variances(part) for part in written.operands]
     return _variance(written) or check_terms(written)
 
 

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+lazy from importlib.metadata import version
 
 SUFFIXES = {
     ".txt": "text",
@@ -153,7 +154,5 @@ class _Version(argparse.Action):
     """Looking the version up is slow, so it is done only when asked."""
 
     def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> None:
-        from importlib.metadata import version
-
         print(f"sclang {version('sclang')}")
         parser.exit()

@@ -12,6 +12,9 @@ from sclang.cli.output import complain
 from sclang.diagnostics import Log, Span, SpecError
 from sclang.diagnostics.phrases import near_spelling
 from sclang.writing import write_file
+lazy from sclang.api import load
+lazy from sclang.authoring.server.protocol import create_server
+lazy from sclang.prose.explaining import explain_program
 
 
 def fmt(options: Namespace) -> int:
@@ -46,9 +49,6 @@ def explain(options: Namespace) -> int:
 
 
 def _explain_spec(path: str) -> int:
-    from sclang.api import load
-    from sclang.prose.explaining import explain_program
-
     try:
         program = load(path)
     except SpecError as problem:
@@ -63,8 +63,6 @@ def lsp(_: Namespace) -> int:
     if not find_spec("pygls"):
         print('The language server needs an extra: pip install ".[editor]"', file=sys.stderr)
         return 1
-    from sclang.authoring.server.protocol import create_server
-
     # pygls closes the stream that it is given.
     create_server().start_io(stdout=os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
     return 0

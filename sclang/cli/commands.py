@@ -18,12 +18,12 @@ from sclang.cli.workers import ProgressBar, executor
 from sclang.diagnostics.phrases import counted
 from sclang.report.data_formats import columns_to_csv
 from sclang.writing import write_file
+lazy from sclang.cli.watching import watch
+lazy from sclang.figures.drawing import draw
 
 
 def run(options: Namespace) -> int:
     if options.watch:
-        from sclang.cli.watching import watch
-
         watch(options.spec, options.data.values(), lambda: _run_once(options))
     return _run_once(options)
 
@@ -64,8 +64,6 @@ def _rendered(results: Results, options: Namespace) -> str | bytes:
 
 def _figures(results: Results, options: Namespace, inputs: Iterable[Path]) -> dict[Path, bytes]:
     """All are drawn, and their names checked, before any file is written."""
-    from sclang.figures.drawing import draw
-
     format = options.figure_format
     exhibits = {options.figures / f"{own.name}.{format}": own for own in results.record.exhibits}
     require_distinct(exhibits, [*inputs, *options.data.values()], options.output)

@@ -54,5 +54,5 @@ def _no_figure(path: Path, reason: str) -> SpecError:
 def _same_file(path: Path, other: Path) -> bool:
     try:
         return path.samefile(other)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False

@@ -11,6 +11,7 @@ from sclang.cli.output import complain, require_writable
 from sclang.diagnostics import SpecError, data
 from sclang.diagnostics.phrases import printable
 from sclang.writing import write_file
+lazy from sclang.authoring.drafting import draft_spec
 
 
 def init(options: Namespace) -> int:
@@ -24,8 +25,6 @@ def init(options: Namespace) -> int:
 
 
 def _draft(table: Path, spec: Path) -> int:
-    from sclang.authoring.drafting import draft_spec
-
     _require_new(spec)
     require_writable(spec, [table])
     text = draft_spec(table, spec.parent, _ask if sys.stdin.isatty() else lambda *_: None)

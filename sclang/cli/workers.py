@@ -6,6 +6,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+lazy from concurrent.futures import CancelledError, ProcessPoolExecutor
+lazy from multiprocessing import active_children
 
 from sclang.diagnostics import SpecError, simulation
 
@@ -21,9 +23,6 @@ def executor(workers: int, scheduler: str | None) -> Iterator[Any]:
         with _cluster(scheduler) as client:
             yield client
     elif workers > 1:
-        from concurrent.futures import ProcessPoolExecutor
-        from multiprocessing import active_children
-
         others = set(active_children())
         # Ctrl-C reaches every process of the terminal; only this one should answer it.
         pool = ProcessPoolExecutor(
@@ -43,8 +42,6 @@ def executor(workers: int, scheduler: str | None) -> Iterator[Any]:
 
 @contextmanager
 def _cluster(address: str) -> Iterator[Any]:
-    from concurrent.futures import CancelledError
-
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -80,7 +77,7 @@ class ProgressBar:
         sys.stderr.write(f"\r{line}" if self._redraws else f"{line.rstrip()}\n")
         sys.stderr.flush()
 
-    def __enter__(self) -> "ProgressBar":
+    def __enter__(self) -> ProgressBar:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
+lazy from sclang.diagnostics.rendering import render
+
 MOST_ROWS = 1000
 
 
@@ -54,12 +56,12 @@ class Diagnostic:
     source_line: str | None = None
     data: Place | None = None
 
-    def at(self, span: Span) -> "Diagnostic":
+    def at(self, span: Span) -> Diagnostic:
         """This diagnostic, pointed at `span` unless its own place is at least as exact."""
         is_placed = self.line or (self.file and not span.line)
         return self if is_placed else replace(self, **vars(span))
 
-    def quoting(self, sources: Mapping[str, str]) -> "Diagnostic":
+    def quoting(self, sources: Mapping[str, str]) -> Diagnostic:
         if self.line is None or self.file is None or self.file not in sources:
             return self
         return replace(self, source_line=_lines(sources[self.file])[self.line - 1])
@@ -69,8 +71,6 @@ class Diagnostic:
         return {**vars(self), "data": place}
 
     def __str__(self) -> str:
-        from sclang.diagnostics.rendering import render
-
         return render(self)
 
 

@@ -1,6 +1,7 @@
 """Pieces of English that messages and notes share."""
 
 from collections.abc import Iterable, Sequence
+lazy from difflib import get_close_matches
 
 from sclang.diagnostics.diagnostic import Place
 
@@ -47,8 +48,6 @@ def printable(text: str) -> str:
 
 
 def near_spelling(word: str, known: Iterable[str], closeness: float = 0.7) -> str | None:
-    from difflib import get_close_matches
-
     spellings = {name.casefold(): name for name in known}
     found = get_close_matches(word.casefold(), spellings, n=1, cutoff=closeness)
     return spellings[found[0]] if found else None

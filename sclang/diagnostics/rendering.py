@@ -36,9 +36,7 @@ def _excerpt(line: str, column: int, end_column: int | None) -> tuple[str, str]:
 def _wrap(head: str, text: str, indent: str) -> list[str]:
     """Wrap each paragraph of `text`; only the first has the `head`."""
     return [
-        line
-        for number, paragraph in enumerate(text.split("\n"))
-        for line in textwrap.wrap(
+        *textwrap.wrap(
             printable(paragraph),
             WIDTH,
             initial_indent=indent if number else head,
@@ -46,4 +44,5 @@ def _wrap(head: str, text: str, indent: str) -> list[str]:
             break_long_words=False,
             break_on_hyphens=False,
         )
+        for number, paragraph in enumerate(text.split("\n"))
     ]

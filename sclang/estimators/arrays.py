@@ -3,6 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.intp]
-Mask = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
+type Integers = NDArray[np.intp]
+type Mask = NDArray[np.bool_]

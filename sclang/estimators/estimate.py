@@ -9,7 +9,7 @@ from scipy import special
 
 from sclang.estimators.arrays import Floats, Integers, Mask
 
-Reasons = Mapping[str, Mask]
+type Reasons = Mapping[str, Mask]
 
 
 # Never changed once made, but not frozen, which would make each several times as slow to create.

@@ -52,11 +52,11 @@ class Tally:
     alike: bool = False
 
     @classmethod
-    def of(cls, measures: Floats) -> "Tally":
+    def of(cls, measures: Floats) -> Tally:
         counts, means, squares = _moments(measures)
         return cls(*np.array([[counts, counts**2], [means, means], [squares, 0 * counts]]))
 
-    def merged(self, other: "Tally", places: Integers, units: int) -> "Tally":
+    def merged(self, other: Tally, places: Integers, units: int) -> Tally:
         """With `other`'s units at `places` among `units`: the update of Chan, Golub and LeVeque."""
         counts, means, squares = grown = np.zeros((3, 2, len(MEASURES), units))
         grown[..., : self.counts.shape[-1]] = self.counts, self.means, self.squares

@@ -9,7 +9,7 @@ import numpy as np
 
 from sclang.estimators.arrays import Floats, Integers, Mask
 
-Level = Literal["cluster", "case", "series"]
+type Level = Literal["cluster", "case", "series"]
 
 
 @dataclass(frozen=True, eq=False)

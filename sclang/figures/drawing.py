@@ -6,6 +6,7 @@ from sclang.figures import case_graphs, charts, forests, grids
 from sclang.figures.exhibits import Balance, CaseGraph, Chart, Exhibit, Forest, Grid, Plot
 from sclang.figures.sheet import MARGIN, Sheet
 from sclang.figures.svg import svg
+lazy from sclang.figures.formats import pdf, png  # A page needs none of Matplotlib's renderers.
 
 
 def draw(exhibit: Exhibit, format: Literal["svg", "png", "pdf"]) -> bytes:
@@ -13,8 +14,6 @@ def draw(exhibit: Exhibit, format: Literal["svg", "png", "pdf"]) -> bytes:
     if format == "svg":
         return svg(lay_out(exhibit.plot, outlined=False), exhibit.name)
     if format in ("png", "pdf"):
-        from sclang.figures.formats import pdf, png  # A page needs none of Matplotlib's renderers.
-
         return (png if format == "png" else pdf)(lay_out(exhibit.plot, outlined=True))
     raise ValueError(f"a figure can be drawn as svg, png or pdf, not as {format!r}")
 

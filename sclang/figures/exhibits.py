@@ -1,14 +1,14 @@
 """What a figure shows, as plain data. Every number is finite."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-Numbers: TypeAlias = tuple[float, ...]
-Range: TypeAlias = tuple[float, float]
+type Numbers = tuple[float, ...]
+type Range = tuple[float, float]
 # An end is None where nothing limits it.
-Interval: TypeAlias = tuple[float | None, float | None]
+type Interval = tuple[float | None, float | None]
 
 
 @dataclass(frozen=True)
@@ -161,7 +161,7 @@ class Grid:
     kind: Literal["grid"] = "grid"
 
 
-Plot: TypeAlias = CaseGraph | Forest | Balance | Chart | Grid
+type Plot = CaseGraph | Forest | Balance | Chart | Grid
 
 
 @dataclass(frozen=True)

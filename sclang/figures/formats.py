@@ -7,6 +7,11 @@ import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
+lazy from matplotlib.artist import Artist
+lazy from matplotlib.backends.backend_agg import RendererAgg
+lazy from matplotlib.backends.backend_pdf import FigureCanvasPdf
+lazy from matplotlib.figure import Figure
+lazy from PIL import Image
 
 from sclang.figures import lettering
 from sclang.figures.sheet import PAPER, Pen, Points, Sheet, Text, marker_outline
@@ -16,9 +21,6 @@ _SHARE = {"start": 0.0, "middle": 0.5, "end": 1.0}
 
 
 def png(sheet: Sheet) -> bytes:
-    from matplotlib.backends.backend_agg import RendererAgg
-    from PIL import Image
-
     scale = DPI / 72
     renderer: Any = RendererAgg(round(sheet.width * scale), round(sheet.height * scale), DPI)  # type: ignore[no-untyped-call]
     _paint(sheet, renderer, scale)
@@ -30,9 +32,6 @@ def png(sheet: Sheet) -> bytes:
 
 def pdf(sheet: Sheet) -> bytes:
     """Text is outlined: Matplotlib would embed Type 3 fonts, which journals refuse."""
-    from matplotlib.artist import Artist
-    from matplotlib.backends.backend_pdf import FigureCanvasPdf
-    from matplotlib.figure import Figure
 
     class Painting(Artist):
         def draw(self, renderer: RendererBase) -> None:

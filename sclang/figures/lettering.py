@@ -71,7 +71,7 @@ def _fitting(text: str, room: float, size: float, bold: bool) -> int:
     return int(np.searchsorted(ends, room / size, side="right"))
 
 
-def _own_font(bold: bool) -> "matplotlib.ft2font.FT2Font":
+def _own_font(bold: bool) -> matplotlib.ft2font.FT2Font:
     name = f"DejaVuSans{'-Bold' * bold}.ttf"
     return font_manager.get_font(FilePath(matplotlib.get_data_path(), "fonts", "ttf", name))
 

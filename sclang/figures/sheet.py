@@ -7,7 +7,7 @@ panel Matplotlib's `Axes`, and leaves nothing to the settings of the program tha
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 from matplotlib.markers import MarkerStyle
@@ -16,8 +16,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from sclang.figures import lettering
 
-Points: TypeAlias = NDArray[np.float64]
-Anchor: TypeAlias = Literal["start", "middle", "end"]
+type Points = NDArray[np.float64]
+type Anchor = Literal["start", "middle", "end"]
 
 WIDTH = 468.0  # 6.5 inches: the width of a page's text
 MARGIN = 6.0

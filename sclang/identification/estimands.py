@@ -57,11 +57,11 @@ class Identified(NamedTuple):
         return all(source.study.data for source in self.sources)
 
     @property
-    def inputs(self) -> list["Identified"]:
+    def inputs(self) -> list[Identified]:
         """The results that this one builds on."""
         return list(_inputs(self.arguments.values()))
 
-    def by_recording(self) -> list["Identified"]:
+    def by_recording(self) -> list[Identified]:
         """The same result for each recording procedure, where the study mixes them."""
         studies = (self.study.model_copy(update={"recording": r}) for r in _mixed(self.study))
         parts = [identify(self.label, self.call, self.arguments, s, self.given) for s in studies]
@@ -107,12 +107,12 @@ def identify(
             _require(evaluation, asker)
             parts.append(_apply_rules(evaluation, asker, given))
     log.raise_if_failed()
-    used = tuple(claim for part in parts for claim in part.claims)
+    used = tuple(*part.claims for part in parts)
     first = evaluations[0]
     type_ = ResultType(
         metric=first.last("metric"),
         level=first.last("level"),
-        directions=frozenset(d for evaluation in evaluations for d in _directions(evaluation)),
+        directions=frozenset(*_directions(evaluation) for evaluation in evaluations),
         follow_up=first.last("follow_up"),
         is_bounds=any(part.is_bounds for part in parts),
         assumptions=tuple(dict.fromkeys(map(describe, used))),
@@ -120,7 +120,7 @@ def identify(
     )
     if inputs := first.last("like"):
         type_ = _like([found.type for found in inputs])._replace(level=type_.level)
-    read = frozenset(name for evaluation in evaluations for name in evaluation.read)
+    read = frozenset(*evaluation.read for evaluation in evaluations)
     if "call" in read:
         read |= set(arguments)
     sources = {
@@ -161,10 +161,10 @@ def _inputs(arguments: Iterable[object]) -> Iterator[Identified]:
 def _like(types: list[ResultType]) -> ResultType:
     """The type of a result that combines others, whose types agree."""
     return types[0]._replace(
-        directions=frozenset(direction for own in types for direction in own.directions),
+        directions=frozenset(*own.directions for own in types),
         follow_up=next((own.follow_up for own in types if own.follow_up), None),
         is_bounds=any(own.is_bounds for own in types),
-        assumptions=tuple(dict.fromkeys(claim for own in types for claim in own.assumptions)),
+        assumptions=tuple(dict.fromkeys(*own.assumptions for own in types)),
     )
 
 
@@ -248,14 +248,14 @@ def _apply_rules(evaluation: Evaluation, asker: Asker, given: Sequence[ir.Claim]
         raise _not_identified(evaluation, asker, points, bounds)
     invocations, used = [], []
     for rule, needs in chosen:
-        evaluation.names.update(binding for found in needs for binding in found.binds)
+        evaluation.names.update(*found.binds for found in needs)
         invocations.append(evaluation.value(rule.values[0]))
-        used += [claim for found in needs for claim in found.met_by]
+        used += [*found.met_by for found in needs]
     answer = invocations[0]
     if len(invocations) > 1:
         answer = Invocation("bounds.tightest", (tuple(invocations), evaluation.names["confidence"]))
     if used:
-        notes = [n for c in used for n in library.word("claim", c.subject.name).words("note")]
+        notes = [*library.word("claim", c.subject.name).words("note") for c in used]
         assumptions = tuple(dict.fromkeys(map(describe, used)))
         answer = Invocation("answers.resting_on", (answer, assumptions, tuple(notes)))
     truth = evaluation.last("truth")

@@ -17,7 +17,7 @@ class Setting(NamedTuple):
     value: ir.Value
 
 
-Point = tuple[Setting, ...]
+type Point = tuple[Setting, ...]
 
 
 class Identifier:
@@ -75,7 +75,7 @@ class Identifier:
         }
         swept = _settings(point, "given").get("given")
         assumptions = settle(swept.items if swept else given, constants)
-        found = [claim for assumption in assumptions for claim in assumption.claims]
+        found = [*assumption.claims for assumption in assumptions]
         require_consistent(found)
         identified = identify(label, call, arguments, self._settled(study, point), found)
         self._note_effects(identified)

@@ -3,7 +3,6 @@
 import math
 import operator
 from collections.abc import Callable, Mapping
-from types import MappingProxyType
 from typing import Any
 
 from sclang import ir
@@ -13,7 +12,7 @@ from sclang.vocabulary import library
 from sclang.vocabulary.hosted import word_of
 from sclang.vocabulary.types import NUMERIC
 
-AS_WRITTEN: Mapping[str, ir.Value] = MappingProxyType({})
+AS_WRITTEN: Mapping[str, ir.Value] = frozendict()
 
 _ARITHMETIC: dict[tuple[str, int], Callable[..., float]] = {
     ("+", 2): operator.add,
@@ -91,7 +90,7 @@ def _work_out(operation: ir.Operation) -> float:
         number = float(
             _ARITHMETIC[operation.operator, len(operation.operands)](*operation.operands)
         )
-    except (ArithmeticError, ValueError):
+    except ArithmeticError, ValueError:
         number = math.nan
     if not math.isfinite(number):
         raise SpecError(values.not_finite(operation.span))

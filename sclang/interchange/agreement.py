@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from sclang import ir
 
-Steps = tuple[str | int, ...]
+type Steps = tuple[str | int, ...]
 
 # Written out exactly as stated, so that any change is only the checker's tidying.
 _TIDIED = {(ir.Constant, "name"), (ir.Data, "file"), (ir.Claim, "relation")}

@@ -24,7 +24,7 @@ _INFIX = (*ARITHMETIC, "==", "!=", "<", "<=", ">", ">=", "in", "not in", "and", 
 _PREFIX = ("+", "-", "not")
 
 # The types of the things that a sweep could replace, by `constant` or `argument` and name.
-Targets = dict[tuple[str, str], Type]
+type Targets = dict[tuple[str, str], Type]
 
 
 class Writer:
@@ -146,7 +146,7 @@ class Writer:
         if operator not in {1: _PREFIX, 2: _INFIX}.get(len(operands), ()):
             raise SpecError(interchange.unknown_operator(operator, len(operands)))
         powers = self._splits(operation).get(power, (0,) * len(operands))
-        *left, right = map(self._operand, operands, powers)
+        *left, right = map(self._operand, operands, powers, strict=True)
         return " ".join([*left, operator, right])
 
     def _operand(self, value: ir.Value, power: int = 0) -> str:

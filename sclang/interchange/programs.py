@@ -21,7 +21,7 @@ MOST_BYTES = 20_000_000
 MOST_VALUES = 500_000
 DEEPEST = 200
 
-Document = str | bytes | Mapping[str, Any]
+type Document = str | bytes | Mapping[str, Any]
 
 
 def program_json(program: ir.Program, hosted: Mapping[str, Hosted]) -> str:
@@ -111,12 +111,12 @@ def _require_short(text: str | bytes, span: Span) -> None:
 def _require_small(document: object, span: Span) -> None:
     layer, count = [document], 0
     for _ in range(DEEPEST):
-        holders = [
+        holders: list[Any] = [
             own.values() if isinstance(own, Mapping) else own for own in layer if _holds(own)
         ]
-        if (count := count + sum(map(len, holders))) > MOST_VALUES:  # type: ignore[arg-type]
+        if (count := count + sum(map(len, holders))) > MOST_VALUES:
             raise _past_limit(span, f"{MOST_VALUES:,} values")
-        if not (layer := [part for own in holders for part in own]):  # type: ignore[attr-defined]
+        if not (layer := [*own for own in holders]):
             return
     raise _past_limit(span, f"{DEEPEST} levels of nesting")
 

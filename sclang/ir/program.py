@@ -100,14 +100,14 @@ class Study(Node):
         """Whether the population stands alone, and does not merely amend a fitted model."""
         return self.has_streams or any(own.name == "var(error)" for own in self.population)
 
-    def scheduling(self, entry: Binding) -> "Study":
+    def scheduling(self, entry: Binding) -> Study:
         schedule = self.schedule or Call(kind="options", name="schedule", span=entry.span)
         entries = (*(own for own in schedule.arguments if own.name != entry.name), entry)
         return self.model_copy(
             update={"schedule": schedule.model_copy(update={"arguments": entries})}
         )
 
-    def populating(self, entry: Parameter) -> "Study":
+    def populating(self, entry: Parameter) -> Study:
         entries = {own.name: own for own in (*self.population, entry)}
         return self.model_copy(update={"population": tuple(entries.values())})
 

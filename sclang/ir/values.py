@@ -1,9 +1,9 @@
 """Checked values. Units are resolved: durations are in seconds, and 20% is 0.2."""
 
-from __future__ import annotations
+from __future__ import annotations  # pydantic cannot put a forward reference into `Many`.
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, FailFast, Field
 
@@ -16,7 +16,7 @@ else:
 
 T = TypeVar("T")
 # Validation stops at a list's first mistake, or a long one would take long to refuse.
-Many: TypeAlias = Annotated[tuple[T, ...], FailFast()]
+Many = Annotated[tuple[T, ...], FailFast()]
 
 
 class _BuiltOnTrust(ModelMetaclass):
@@ -146,8 +146,8 @@ class Formula(Node):
 
     @property
     def factors(self) -> tuple[Factor, ...]:
-        terms = [*self.fixed, *(term for _, terms in self.random for term in terms)]
-        return tuple(dict.fromkeys(factor for term in terms for factor in term.factors))
+        terms = [*self.fixed, *(*terms for _, terms in self.random)]
+        return tuple(dict.fromkeys(*term.factors for term in terms))
 
     def uses(self, *names: str) -> bool:
         return any(factor.name in names and not factor.is_column for factor in self.factors)
@@ -216,7 +216,7 @@ class Items(Node):
     items: Many[Value]
 
 
-_Compound: TypeAlias = (
+_Compound = (
     Column
     | Constant
     | Operation
@@ -231,7 +231,7 @@ _Compound: TypeAlias = (
     | Assumption
     | Items
 )
-Value: TypeAlias = bool | float | str | Annotated[_Compound, Field(discriminator="node")] | None
+Value = bool | float | str | Annotated[_Compound, Field(discriminator="node")] | None
 
 
 def lookup(bindings: Iterable[Binding], name: str) -> Any:

@@ -39,7 +39,7 @@ def _result(name: str, grounds: Grounds) -> Iterator[str]:
     left = " or ".join(said("modelled", views[:1])) or "Y"
     for model in models_of(views):
         yield from _section(f"Model {model.name}", model_equation(model, left))
-    routes = [route for stage in grounds.stages for route in _routes(stage)]
+    routes = [*_routes(stage) for stage in grounds.stages]
     yield from _section("Identification", [*said("identified", views), *routes], "- ")
     yield from _section("Rests on", grounds.rests_on(), "- ")
 
@@ -49,7 +49,7 @@ def _routes(views: Sequence[View]) -> Iterator[str]:
     routes: dict[str, list[Scene]] = {}
     for identified, scene in views:
         design = identified.study.design
-        rules = (rule for kind in ("point", "bounds") for rule in scene.word.every(kind))
+        rules = (*scene.word.every(kind) for kind in ("point", "bounds"))
         # Whether variance components give a point or bounds is known only from their values.
         if design is None or scene.word.every("without_data"):
             continue

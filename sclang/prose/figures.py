@@ -9,7 +9,7 @@ from sclang.routines.answers import REVERSED
 from sclang.routines.scales import REFLECTED
 from sclang.rows import Row
 
-Ends = tuple[float, float]
+type Ends = tuple[float, float]
 
 
 def ends(row: Row) -> Ends | None:

@@ -29,7 +29,7 @@ from sclang.vocabulary import library
 
 MOST_POINTS = 200
 
-RowsByResult = Mapping[str, Sequence[Row]]
+type RowsByResult = Mapping[str, Sequence[Row]]
 
 
 class View(NamedTuple):
@@ -58,10 +58,10 @@ class Grounds:
         return capital(listing(names, "or")) + (over and f", by {over}")
 
     def rests_on(self) -> tuple[str, ...]:
-        return _once(line for views in self.stages for line in rests_on(views))
+        return _once(*rests_on(views) for views in self.stages)
 
     def methods(self) -> str:
-        said = [line for views in self.stages for line in _methods(views)]
+        said = [*_methods(views) for views in self.stages]
         if self.request.over:
             said.append(f"The analysis was repeated {self.sweep()}.")
         return " ".join(_once(said))

@@ -13,7 +13,7 @@ from sclang.rows import LABELS, Row
 
 # With more findings than this, their range is given in place of each one.
 MOST_LISTED = 4
-Asker = Callable[[Row], Identified]
+type Asker = Callable[[Row], Identified]
 
 
 class _Finding(NamedTuple):
@@ -238,7 +238,7 @@ def _of(count: int, total: int) -> str:
 
 def _why(missing: Sequence[_Finding]) -> str:
     """The reason that a row has no figure is its first note."""
-    reasons = list(dict.fromkeys(note for own in missing for note in own.row.notes[:1]))
+    reasons = list(dict.fromkeys(*own.row.notes[:1] for own in missing))
     if len(reasons) == 1:
         return reasons[0]
     return "The notes say why." if reasons else "The error messages say why."

@@ -31,7 +31,7 @@ def model_equation(model: ir.Model, left: str) -> list[str]:
     formula = model.formula
     if formula.over_facets:
         return [f"Y = mean + {' + '.join(f'u[{term}]' for term in formula.over_facets)} + e"]
-    terms = list(dict.fromkeys([*formula.fixed, *(t for _, own in formula.random for t in own)]))
+    terms = list(dict.fromkeys([*formula.fixed, *(*own for _, own in formula.random)]))
     summands = []
     for number, term in enumerate(terms):
         index = str(number).translate(_SUBSCRIPTS)

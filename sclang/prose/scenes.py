@@ -80,10 +80,10 @@ class Facts(Units):
         )
 
     def schedule(self) -> Settings:
-        return _settings([e for s in self._simulated() if s.schedule for e in s.schedule.arguments])
+        return _settings([*s.schedule.arguments for s in self._simulated() if s.schedule])
 
     def population(self) -> Settings:
-        return _settings([entry for study in self._simulated() for entry in study.population])
+        return _settings([*study.population for study in self._simulated()])
 
     def population_is_stated(self) -> bool:
         return all(study.states_population for study in self._simulated())
@@ -97,7 +97,7 @@ class Facts(Units):
     def _columns(self, roles: Sequence[str]) -> list[Any]:
         data = self._identified.study.data
         values = [ir.lookup(data.roles, role) for role in roles] if data else []
-        parts = (part for value in values if value for part in getattr(value, "items", (value,)))
+        parts = (*getattr(value, "items", (value,)) for value in values if value)
         return [part for part in parts if not (data and data.layout)]
 
 

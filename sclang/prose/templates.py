@@ -17,7 +17,7 @@ from sclang.vocabulary.library import Word
 GAP = re.compile(r"\{([^{}]+)\}")
 # A one-line passage stands in double quotes itself, so its texts take single ones.
 _SINGLE_QUOTED, _DOUBLE = re.compile(r"""(?<![\w"])'([^'"]*)'"""), r'"\1"'
-Where = Mapping[str, str]
+type Where = Mapping[str, str]
 
 
 class Amount(NamedTuple):
@@ -140,7 +140,7 @@ def _filled(text: str, scenes: Sequence[Scene]) -> str:
 def _merged(values: list[Any]) -> str:
     """What differs between scenes becomes a range, or else a list."""
     if all(isinstance(value, Settings) for value in values):
-        names = dict.fromkeys(name for value in values for name in value)
+        names = dict.fromkeys(*value for value in values)
         each = (f"`{n}` = {_merged([own[n] for own in values if n in own])}" for n in names)
         return listing(each, most=30)
     texts = list(dict.fromkeys(map(in_words, values)))

@@ -9,12 +9,12 @@ from sclang.diagnostics.phrases import counted, listing, where_in_data
 from sclang.report import accounts, layout
 from sclang.report.layout import Section, Table, text_table
 from sclang.report.paths import Folderless, is_file
+lazy from sclang.prose.description import Description
+lazy from sclang.report.provenance import Provenance, SpecText
+lazy from sclang.results import Results
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # As the type of a field, a lazy import would be resolved at once.
     from sclang.figures.exhibits import Exhibit
-    from sclang.prose.description import Description
-    from sclang.report.provenance import Provenance, SpecText
-    from sclang.results import Results
 
 # More figures than this would bury the words and tables beside them, so they come after.
 MOST_LEADING_FIGURES = 3
@@ -48,7 +48,7 @@ class Entry(NamedTuple):
     section: Section
     meanings: Mapping[str, str]
     passages: Sequence[Passage]
-    exhibits: "Sequence[Exhibit]"
+    exhibits: Sequence[Exhibit]
 
     @property
     def figures_lead(self) -> bool:
@@ -60,7 +60,7 @@ class Chapter(NamedTuple):
 
     study: str | None
     entries: Sequence[Entry]
-    graphs: "Sequence[Exhibit]"
+    graphs: Sequence[Exhibit]
 
     @property
     def title(self) -> str:
@@ -74,7 +74,7 @@ class Chapter(NamedTuple):
 class Contents:
     """Each part is worked out when it is wanted. `sections` and `messages` need no record."""
 
-    def __init__(self, results: "Results", details: bool = False) -> None:
+    def __init__(self, results: Results, details: bool = False) -> None:
         self._results, self._details = results, details
         self.calls = {result: _shortened(call) for result, call in results.calls.items()}
         self._folderless = short = Folderless(results.accounts, results.diagnostics)
@@ -144,7 +144,7 @@ class Contents:
 
     @cached_property
     def references(self) -> list[str]:
-        cited = {work for own in self._descriptions.values() for work in own.references}
+        cited = {*own.references for own in self._descriptions.values()}
         return sorted(cited, key=str.casefold)
 
     @cached_property
@@ -152,7 +152,7 @@ class Contents:
         return accounts.tables(list(map(self._folderless.account, self._results.accounts)))
 
     @property
-    def specs(self) -> "Sequence[SpecText]":
+    def specs(self) -> Sequence[SpecText]:
         return self._provenance.specs if self._provenance else ()
 
     @cached_property
@@ -160,15 +160,15 @@ class Contents:
         return list(_provenance_tables(self._provenance)) if self._provenance else []
 
     @property
-    def _provenance(self) -> "Provenance | None":
+    def _provenance(self) -> Provenance | None:
         return self._results.record.provenance
 
     @property
-    def _descriptions(self) -> "Mapping[str, Description]":
+    def _descriptions(self) -> Mapping[str, Description]:
         return self._results.record.descriptions
 
     def _entry(
-        self, section: Section, figures: "Mapping[str, list[Exhibit]]", said: dict[object, str]
+        self, section: Section, figures: Mapping[str, list[Exhibit]], said: dict[object, str]
     ) -> Entry:
         known, short = self._descriptions, self._folderless.text
         described = {result: known[result] for result in section.results if result in known}
@@ -185,7 +185,7 @@ class Contents:
             section,
             {result: short(own.meaning) for result, own in described.items() if own.meaning},
             passages,
-            [exhibit for result in section.results for exhibit in figures.get(result, ())],
+            [*figures.get(result, ()) for result in section.results],
         )
 
 
@@ -204,7 +204,7 @@ def _message(found: Diagnostic) -> Message:
     return Message(found.severity, found.message, where, found.help)
 
 
-def _provenance_tables(provenance: "Provenance") -> Iterator[Table]:
+def _provenance_tables(provenance: Provenance) -> Iterator[Table]:
     versions = {"sclang": provenance.version, **provenance.platform}
     yield text_table("software", {"program": "labels", "version": "labels"}, list(versions.items()))
     studies: dict[tuple[str, str], list[str]] = {}

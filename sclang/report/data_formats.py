@@ -48,7 +48,7 @@ def to_json(
 
 def flat_table(rows: Sequence[Row]) -> tuple[list[str], list[tuple[Any, ...]]]:
     """A header, and rows that have one plain value in each cell."""
-    axes = list(dict.fromkeys(name for row in rows for name in row.at))
+    axes = list(dict.fromkeys(*row.at for row in rows))
     header = [*Row._fields[:_AT], *(f"at_{name}" for name in axes), *Row._fields[_AT + 1 :]]
     return header, [
         (

@@ -4,30 +4,28 @@ import re
 from base64 import b64encode
 from functools import cache
 from itertools import count
-from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from sclang.report.contents import Contents
 from sclang.report.words import legible, spans, spec_lines
-
-if TYPE_CHECKING:
-    from sclang.figures.exhibits import Exhibit
-    from sclang.results import Results
+lazy from sclang.figures.drawing import draw
+lazy from sclang.figures.exhibits import Exhibit
+lazy from sclang.results import Results
 
 # The blocks of Hebrew, Arabic and their neighbours, and their presentation forms.
 _LETTERS = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _RIGHT_TO_LEFT = re.compile(f"[{_LETTERS}]+(?:[ \u200c\u200d-]+[{_LETTERS}]+)*")
 
 
-def to_html(results: "Results", details: bool = False) -> str:
+def to_html(results: Results, details: bool = False) -> str:
     """`details` adds the supporting rows of single cases and sweep points."""
     page = _templates().get_template("page.html")
     return page.render(report=Contents(results, details), tables=count(1), figures=count(1))
 
 
-def fragment(results: "Results") -> str:
+def fragment(results: Results) -> str:
     """The messages and tables, with styles that reach nothing outside them."""
     return _templates().get_template("fragment.html").render(report=Contents(results))
 
@@ -66,8 +64,6 @@ def _isolated(text: str) -> Markup:
     return Markup(_RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", str(escape(legible(text)))))
 
 
-def _picture(exhibit: "Exhibit") -> str:
+def _picture(exhibit: Exhibit) -> str:
     """As an image, a figure shares no ids or styles with the page, and can be saved by itself."""
-    from sclang.figures.drawing import draw
-
     return f"data:image/svg+xml;base64,{b64encode(draw(exhibit, 'svg')).decode()}"

@@ -12,7 +12,7 @@ from sclang.rows import LABELS, Row
 MOST_SIDE_BY_SIDE = 4
 _ACRONYMS = {"aic", "bc", "ird", "nap", "pand", "pem", "pnd", "rmse", "smd", "f", "i", "q", "u"}
 
-Holds = Literal["labels", "figures", "marks", "sentences", "code"]
+type Holds = Literal["labels", "figures", "marks", "sentences", "code"]
 
 _FIGURES: tuple[tuple[str, Callable[[Row], Cell]], ...] = (
     ("SE", lambda row: Cell(cells.number(row.se), row.se)),
@@ -83,7 +83,7 @@ def _kind(rows: list[Row]) -> tuple[object, bool, str]:
 
 
 def _section(results: list[list[Row]], details: bool) -> Section:
-    every = [row for rows in results for row in rows]
+    every = [*rows for rows in results]
     headline = [row for row in every if row.primary]
     remarks, title, first = Remarks(headline, details), _name(every[0].quantity), _labels(every[0])
     about = ", ".join(
@@ -120,7 +120,7 @@ def _is_summary(row: Row, headline: Row) -> bool:
 
 def _long(rows: list[Row], remarks: Remarks) -> list[Column]:
     columns = []
-    for axis in dict.fromkeys(axis for row in rows for axis in row.at):
+    for axis in dict.fromkeys(*row.at for row in rows):
         points = [cells.point(row.at.get(axis)) for row in rows]
         is_numeric = any(cell.value is not None for cell in points)
         columns.append(Column(axis, "figures" if is_numeric else "labels", points))

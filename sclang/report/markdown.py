@@ -2,23 +2,20 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from sclang.report.cells import Cell
 from sclang.report.contents import Contents, Entry, Message
 from sclang.report.layout import Column, Table
 from sclang.report.text import aligned
 from sclang.report.words import legible, spans, spec_lines
-
-if TYPE_CHECKING:
-    from sclang.results import Results
+lazy from sclang.results import Results
 
 # Inline markup of CommonMark, GitHub and Pandoc, and what would turn an address into a link.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$^@#{]|:(?=\S)|(?<=www)\.|(?<![^\W_])_|_(?![^\W_])", re.I)
 _LIST_MARKER = re.compile(r"^(\d*)([-+.)=])")
 
 
-def to_markdown(results: "Results", details: bool = False) -> str:
+def to_markdown(results: Results, details: bool = False) -> str:
     """`details` adds the supporting rows of single cases and sweep points."""
     return "\n\n".join(filter(None, _blocks(Contents(results, details)))) + "\n"
 
@@ -67,7 +64,7 @@ def _entry(entry: Entry, report: Contents) -> Iterator[str]:
 def _table(table: Table) -> str:
     sides = "".join(">" if column.holds == "figures" else "<" for column in table.columns)
     lines = [[_text(column.heading) for column in table.columns], ["---"] * len(sides)]
-    lines += (list(map(_cell, table.columns, line)) for line in table.lines)
+    lines += (list(map(_cell, table.columns, line, strict=True)) for line in table.lines)
     # One long label must not pad every other line to its length.
     if all(len(cell) <= 100 for line in lines for cell in line):
         lines = aligned(lines, sides)

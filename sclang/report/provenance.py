@@ -1,19 +1,17 @@
 """What it would take to get the same results again."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from os.path import abspath
 from pathlib import Path
-from typing import TYPE_CHECKING
+lazy from importlib.metadata import version
+lazy from platform import python_version
 
 from sclang import ir
 from sclang.identification.settling import settle
 from sclang.lowering.lower import lower
 from sclang.lowering.plan import Output
 from sclang.report.paths import is_file
-
-if TYPE_CHECKING:
-    from sclang.runtime.sources import Sources
 
 LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy"}
 
@@ -47,10 +45,9 @@ class Provenance:
     seeds: Mapping[str, tuple[int, ...]]
 
 
-def provenance_of(program: ir.Program, texts: Mapping[str, str], sources: "Sources") -> Provenance:
-    from importlib.metadata import version
-    from platform import python_version
-
+def provenance_of(
+    program: ir.Program, texts: Mapping[str, str], data: Iterable[DataRead]
+) -> Provenance:
     seeds: dict[str, set[int]] = {}
     for output in lower(program).outputs:
         seeds.setdefault(output.result, set()).update(_seeds(program, output))
@@ -58,7 +55,7 @@ def provenance_of(program: ir.Program, texts: Mapping[str, str], sources: "Sourc
         version=version("sclang"),
         platform={"Python": python_version()} | {LIBRARIES[own]: version(own) for own in LIBRARIES},
         specs=tuple(_specs(texts)),
-        data=tuple(DataRead(*found) for found in sources.hashes()),
+        data=tuple(data),
         seeds={result: tuple(sorted(own)) for result, own in seeds.items()},
     )
 

@@ -26,7 +26,7 @@ def aligned(lines: Sequence[Sequence[str]], alignment: str) -> list[list[str]]:
         room = " " * (width - _width(cell))
         return cell + room if side == "<" else room + cell
 
-    return [list(map(padded, line, widths, alignment)) for line in lines]
+    return [list(map(padded, line, widths, alignment, strict=True)) for line in lines]
 
 
 def _section(section: Section, calls: Mapping[str, str]) -> Iterator[str]:
@@ -51,9 +51,9 @@ def _long(table: Table) -> list[str]:
 def _side_by_side(table: Table) -> list[str]:
     """Each result takes two columns."""
     results = table.columns[1:]
-    lines = [[table.about, *(half for column in results for half in (column.heading, ""))]]
+    lines = [[table.about, *(*(column.heading, "") for column in results)]]
     for label, *figures in table.lines:
-        halves = (half for cell in figures for half in _halves(cell))
+        halves = (*_halves(cell) for cell in figures)
         lines.append(["  " * label.indented + label.text, *halves])
     return _set(lines, "<" + "><" * len(results))
 

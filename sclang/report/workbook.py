@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from io import BytesIO
 from math import isinf
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from xlsxwriter import Workbook
 
@@ -15,16 +15,14 @@ from sclang.report.data_formats import FORMULA_STARTS, flat_table
 from sclang.report.layout import Column, Table
 from sclang.report.text import WIDTH
 from sclang.report.words import legible, spec_lines
-
-if TYPE_CHECKING:
-    from sclang.results import Results
+lazy from sclang.results import Results
 
 # Excel's own limits.
 MOST_ROWS, MOST_IN_CELL = 1_048_576, 32_767
 WIDEST_COLUMN = 45
 
 
-def to_xlsx(results: "Results", details: bool = False) -> bytes:
+def to_xlsx(results: Results, details: bool = False) -> bytes:
     """`details` adds the supporting rows to the tables. The sheet of rows always has them."""
     report, file = Contents(results, details), BytesIO()
     with Workbook(file, {"in_memory": True}) as workbook:
@@ -100,7 +98,7 @@ class _Sheet:
             self.line(table.caption, italic=True)
             top, height = self._row, len(table.columns[0].cells)
             self._move(height + 2)
-            parts = (part for column in table.columns for part in _split(column))
+            parts = (*_split(column) for column in table.columns)
             for at, (column, heading, values) in enumerate(parts):
                 side = "right" if column.holds in ("figures", "marks") else "left"
                 self._write(at, heading, top, bold=True, top=1, bottom=1, align=side)
@@ -136,7 +134,7 @@ class _Sheet:
 
 
 def _entries(report: Contents) -> Iterator[Entry]:
-    return (entry for chapter in report.chapters for entry in chapter.entries)
+    return (*chapter.entries for chapter in report.chapters)
 
 
 def _results(sheet: _Sheet, report: Contents) -> None:
@@ -159,7 +157,7 @@ def _results(sheet: _Sheet, report: Contents) -> None:
 
 
 def _methods(sheet: _Sheet, report: Contents) -> None:
-    for passage in (passage for entry in _entries(report) for passage in entry.passages):
+    for passage in (*entry.passages for entry in _entries(report)):
         sheet.paragraph(", ".join(passage.results), bold=True)
         premises = (f"Rests on: {premise}" for premise in passage.rests_on)
         texts = [f"As for {passage.same_as}."] if passage.same_as else [*premises, passage.methods]

@@ -32,7 +32,7 @@ def _turned(findings: Findings, direction: str) -> Findings:
 
 
 def joined(answers: tuple[Answer | Each, ...]) -> Answer:
-    return [findings for answer in answers for findings in gather(answer)]
+    return [*gather(answer) for answer in answers]
 
 
 def resting_on(answer: Answer, assumptions: tuple[str, ...], notes: Notes) -> Answer:

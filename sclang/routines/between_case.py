@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -32,9 +32,7 @@ from sclang.routines.findings import Answer, Figure, Findings, Notes, Origin
 from sclang.routines.horizon import Declared, Horizon, find_horizon, horizon_notes
 from sclang.routines.panels import Cases
 from sclang.vocabulary import library
-
-if TYPE_CHECKING:
-    from sclang.routines.exhibits.predictions import Predictions
+lazy from sclang.routines.exhibits.predictions import Predictions, of_hierarchy
 
 NO_DF = (
     "The degrees of freedom cannot be computed for this fit. Use "
@@ -192,9 +190,7 @@ def _answer(
             yield from ratio_figures(cases, ratio)
             yield from model_figures()
 
-    def predictions(_: object) -> "Predictions":
-        from sclang.routines.exhibits.predictions import of_hierarchy
-
+    def predictions(_: object) -> Predictions:
         assert isinstance(fit, HierarchicalFit)
         return of_hierarchy(cases, fit, horizon)
 

@@ -132,7 +132,7 @@ def _of_independent_sessions(
             )
         )
     population, effect = source.population, Term(treatment=1)
-    varying = {term for level in population.random for term in level.terms}
+    varying = {*level.terms for level in population.random}
     dependent = population.autocorrelation or population.moving_average
     if dependent or set(population.fixed) - {Term(), effect} or varying - {Term()}:
         return None

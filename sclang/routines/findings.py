@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +16,12 @@ from sclang.estimators.estimate import Estimate
 from sclang.tables.table import Table
 from sclang.tables.units import Unit
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # As the type of a field, a lazy import would be resolved at once.
     from sclang.routines.exhibits.predictions import Predictions
     from sclang.routines.exhibits.sketches import Sketch
     from sclang.tables.observations import Observations
 
-Notes: TypeAlias = tuple[str, ...]
+type Notes = tuple[str, ...]
 
 _SHOWN = attrgetter(
     "value", "se", "df", "ci_lower", "ci_upper", "p_value", "bound_lower", "bound_upper"
@@ -77,11 +77,11 @@ class Findings:
     quantity: str | None = None
     origin: Callable[[], Origin] | None = None
     refusal: Refusal | None = None
-    sketches: "Callable[[], Iterable[Sketch]]" = tuple
-    predictions: "Callable[[Observations], Predictions] | None" = None
+    sketches: Callable[[], Iterable[Sketch]] = tuple
+    predictions: Callable[[Observations], Predictions] | None = None
 
 
-Answer: TypeAlias = list[Findings]
+type Answer = list[Findings]
 
 
 class Each(dict[Unit, Any]):
@@ -95,9 +95,7 @@ def gather(value: Answer | Each) -> Answer:
     if not isinstance(value, Each):
         return value
     return [
-        findings
-        for unit, own in value.items()
-        for findings in ([refused(unit, own)] if isinstance(own, Refusal) else own)
+        *([refused(unit, own)] if isinstance(own, Refusal) else own) for unit, own in value.items()
     ]
 
 

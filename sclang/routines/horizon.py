@@ -29,7 +29,7 @@ class Horizon(NamedTuple):
     overruled: float | None
 
 
-Declared = tuple[float | None, float | None, float | None]  # follow_up, A and B
+type Declared = tuple[float | None, float | None, float | None]  # follow_up, A and B
 
 
 def find_horizon(study: Observations, declared: Declared) -> Horizon:

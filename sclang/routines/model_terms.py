@@ -55,7 +55,7 @@ def expand_formula(formula: ir.Formula, study: Observations) -> Expansion:
     if not read:
         return Expansion(model, names, {}, ())
     covariates = {}
-    for name in {name for term in names for name in term.covariates}:
+    for name in {*term.covariates for term in names}:
         covariates[name] = np.zeros(len(study.time))
         covariates[name][study.observed] = next(
             covariate.column(name) for covariate in read.values() if name in covariate.names

@@ -79,7 +79,7 @@ def of_sessions(sample: RecordSample, quantity: str) -> Answer:
 
 def average(block: str, truths: tuple[Answer | Each | None, ...]) -> Answer:
     """The mean over the units, and over the batch where they are drawn afresh each time."""
-    parts = [part for truth in truths if truth is not None for part in gather(truth)]
+    parts = [*gather(truth) for truth in truths if truth is not None]
     parts = [part for part in parts if not part.refusal]  # These are not pooled either.
     values = [
         np.mean(part.estimate.value, axis=1) for part in parts if part.estimate.value is not None

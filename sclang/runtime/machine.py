@@ -11,7 +11,7 @@ from sclang.lowering.plan import Earlier, Step
 from sclang.routines import routine_named
 from sclang.routines.findings import Each
 
-Routine = Callable[..., Any]
+type Routine = Callable[..., Any]
 
 
 def usual_errors() -> np.errstate:

@@ -38,8 +38,8 @@ FEWEST_PATTERNS, MOST_WITH_ONE_PATTERN = 100, 100
 KEPT_BYTES = 30_000_000
 AVERAGES, MOST_TO_AVERAGE = ("truths.average", "hosted.true_of_cases"), 20_000
 
-Chunk = tuple[int, int]  # its number and size
-Truths = dict[Unit, Floats]
+type Chunk = tuple[int, int]  # its number and size
+type Truths = dict[Unit, Floats]
 
 
 class _Job(NamedTuple):
@@ -138,7 +138,7 @@ def _run_task(job: _Job, chunks: tuple[Chunk, ...]) -> Replicated:
     # Having freed one large block, glibc keeps its heap, and need not page it in at every step.
     np.empty(KEPT_BYTES, np.uint8)
     with usual_errors():
-        return _merged(found for chunk in chunks for found in _run_chunk(job, *chunk))
+        return _merged(*_run_chunk(job, *chunk) for chunk in chunks)
 
 
 def _run_chunk(job: _Job, number: int, size: int) -> Iterator[Replicated]:

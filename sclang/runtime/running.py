@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy from concurrent.futures import Executor
 
 from sclang import ir
 from sclang.accounts import Account
@@ -25,13 +26,11 @@ from sclang.tables.accounting import account_of
 from sclang.tables.binding import Reading, read
 from sclang.tables.faults import spared_faults
 from sclang.tables.table import Table
+lazy from sclang.figures.exhibits import Exhibit
+lazy from sclang.runtime.exhibiting import Exhibitor
+lazy from sclang.runtime.replicating import replicate
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
-    from sclang.figures.exhibits import Exhibit
-
-Progress = Callable[[str, float], None]
+type Progress = Callable[[str, float], None]
 
 # The routines in these modules look at the data and estimate nothing.
 BINDING = ("data.", "panels.", "observing.")
@@ -45,7 +44,7 @@ class Run:
         program: ir.Program,
         plan: Plan,
         sources: Sources,
-        executor: "Executor | None" = None,
+        executor: Executor | None = None,
         progress: Progress | None = None,
     ) -> None:
         self._program, self._plan, self._steps = program, plan, list(plan.steps)
@@ -76,7 +75,7 @@ class Run:
                     answers.append((output, answer))
                 if self._progress and len(outputs) > 1:
                     self._progress(result, (done + 1) / len(outputs))
-            rows += [row for _, found in points for row in found]
+            rows += [*found for _, found in points]
             if len(points) > 1:
                 rows += summarise(points, self._rerun)
         self.log.add(*failures(answers))
@@ -86,10 +85,8 @@ class Run:
         """Of the data that have been read so far."""
         return list(dict.fromkeys(account_of(study.name, *own) for study, own in self._readings))
 
-    def exhibits(self, rows: Sequence[Row]) -> "tuple[Exhibit, ...]":
+    def exhibits(self, rows: Sequence[Row]) -> tuple[Exhibit, ...]:
         """What the figures of a finished run show."""
-        from sclang.runtime.exhibiting import Exhibitor
-
         return tuple(Exhibitor(self._program, self._plan, self._machine.value).exhibits(rows))
 
     def check(self) -> None:
@@ -127,8 +124,6 @@ class Run:
         return Identifier(self._program)
 
     def _replicator(self) -> Callable[..., Any]:
-        from sclang.runtime.replicating import replicate
-
         def report(share: float) -> None:
             result, done, points = self._position
             if self._progress:
@@ -139,5 +134,5 @@ class Run:
 
 def _refusals(each: Each) -> list[Diagnostic]:
     refused = [value for value in each.values() if isinstance(value, Refusal)]
-    found = [diagnostic for refusal in refused for diagnostic in refusal.diagnostics]
+    found = [*refusal.diagnostics for refusal in refused]
     return found if len(refused) == len(each) else [replace(d, severity="warning") for d in found]

@@ -5,6 +5,8 @@ from itertools import pairwise
 from math import atan
 from typing import Any, NamedTuple
 
+lazy from scipy.optimize import brentq
+
 from sclang.diagnostics import SpecError
 from sclang.diagnostics.phrases import listing
 from sclang.identification.results import Point
@@ -18,7 +20,7 @@ ALPHA = 0.05  # for a test that has no interval
 # Each root costs about ten more runs of the analysis.
 MOST_ROOTS = 200
 
-Rerun = Callable[[Output, Point], Sequence[Row]]
+type Rerun = Callable[[Output, Point], Sequence[Row]]
 
 
 class _Finding(NamedTuple):
@@ -114,8 +116,6 @@ def _value(finding: _Finding) -> Any:
 
 def _root(crossing: _Crossing, rerun: Rerun) -> float | None:
     """None where the axis takes only whole numbers, or the analysis fails between the two."""
-    from scipy.optimize import brentq
-
     before, after, side = crossing
     output, null = before.output, before.output.type.null
     limit = "ci_lower" if side == 1 else "ci_upper"

@@ -11,7 +11,7 @@ from sclang.tables.labels import natural_order
 
 def answer_rows(output: Output, answer: Answer) -> list[Row]:
     """The headline rows in the order of their labels, then the supporting rows."""
-    rows = [row for findings in answer for row in _headline(output, findings, findings.notes())]
+    rows = [*_headline(output, findings, findings.notes()) for findings in answer]
     if len(answer) > 1:
         rows.sort(key=_label_order)
     for findings in answer:
@@ -21,7 +21,7 @@ def answer_rows(output: Output, answer: Answer) -> list[Row]:
 
 def headline_rows(output: Output, answer: Answer) -> list[Row]:
     """Without their notes, which may be costly."""
-    return [row for findings in answer for row in _headline(output, findings, repeat(()))]
+    return [*_headline(output, findings, repeat(())) for findings in answer]
 
 
 def supporting_rows(output: Output, found: Iterable[Figure], assumptions: Notes = ()) -> list[Row]:

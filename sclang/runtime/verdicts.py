@@ -25,7 +25,7 @@ def failures(answers: Sequence[tuple[Output, Answer]]) -> Iterator[Diagnostic]:
     for output, answer in answers:
         others = blocks.get(output.quantity, set()) - {output.study}
         tolerated = others or (output.quantity, output.study, output.name) in working
-        for found in (found for findings in answer for found in _reasons(findings)):
+        for found in (*_reasons(findings) for findings in answer):
             yield replace(found, severity="warning" if tolerated else "error").at(output.span)
 
 

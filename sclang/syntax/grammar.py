@@ -53,7 +53,7 @@ def pattern_of(terminal: str) -> str:
 def words_of(*terminals: str) -> list[str]:
     """The keywords that these terminals stand for."""
     spelt = (pattern_of(terminal).partition("\\b")[0] for terminal in terminals)
-    return [word for pattern in spelt for word in re.findall("[a-z]+", pattern)]
+    return [*re.findall("[a-z]+", pattern) for pattern in spelt]
 
 
 def _private_cache(grammar: str) -> str | None:
@@ -65,7 +65,7 @@ def _private_cache(grammar: str) -> str | None:
         folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sclang"
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         status = folder.stat()
-    except (OSError, RuntimeError):
+    except OSError, RuntimeError:
         return None
     if sys.platform != "win32" and (status.st_uid != os.getuid() or status.st_mode & 0o022):
         return None

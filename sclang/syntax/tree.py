@@ -1,6 +1,6 @@
 """A spec as written: nothing in it has been checked."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from sclang.diagnostics import Span
 
@@ -34,12 +34,12 @@ class Member(NamedTuple):
 
 class Items(NamedTuple):
     span: Span
-    items: tuple["Expression", ...]
+    items: tuple[Expression, ...]
 
 
 class Argument(NamedTuple):
     name: Name | None
-    value: "Expression"
+    value: Expression
 
 
 class Call(NamedTuple):
@@ -53,10 +53,10 @@ class Operation(NamedTuple):
 
     span: Span
     operator: str
-    operands: tuple["Expression", ...]
+    operands: tuple[Expression, ...]
 
 
-Expression: TypeAlias = Name | Number | Text | Unknown | Member | Items | Call | Operation
+type Expression = Name | Number | Text | Unknown | Member | Items | Call | Operation
 
 
 class Entry(NamedTuple):
@@ -120,7 +120,7 @@ class Result(NamedTuple):
 class Block(NamedTuple):
     keyword: Name
     name: Name
-    statements: tuple["Statement", ...]
+    statements: tuple[Statement, ...]
 
 
 class Parameter(NamedTuple):
@@ -143,6 +143,4 @@ class Declaration(NamedTuple):
     members: tuple[Property | Let, ...]
 
 
-Statement: TypeAlias = (
-    Use | Let | Setting | Table | Data | Model | Assume | Result | Block | Declaration
-)
+type Statement = Use | Let | Setting | Table | Data | Model | Assume | Result | Block | Declaration

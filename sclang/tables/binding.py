@@ -22,6 +22,7 @@ from sclang.tables.table import Table
 from sclang.tables.units import Unit
 from sclang.tables.wide import lengthen
 from sclang.vocabulary import library
+lazy from sclang.tables.starts import with_phases
 
 _KINDS = ("measure", "series", "covariates", "categories")
 _GO_ON_BY_STUDY = ("single_case", "groups", "ratings")
@@ -75,14 +76,12 @@ def read(table: Table, study: ir.Study) -> Reading:
 
     def bind(rows: Table) -> Any:
         if layout and layout.starts:
-            from sclang.tables.starts import with_phases
-
             rows = with_phases(rows, study, layout.starts)
         if name in ("groups", "ratings"):
             return sparing(lambda part: binder.bind(part, study), rows, study)
         return binder.bind(rows, study)
 
-    of_sheets = [found for own in faults.values() for found in own]
+    of_sheets = [*own for own in faults.values()]
     try:
         bound = thoroughly(bind, wanted_rows(table, declared))
     except SpecError as problem:
@@ -124,7 +123,7 @@ def _sound_sheets(
     on_sheets = [own for own in declared.filters if all(map(_is_sheet, columns_in(own)))]
     for condition in on_sheets:
         table = filtered(table, condition, whole)
-    left = {sheets.names[at] for at in np.unique(sheets.codes[table.rows])}
+    left = {sheets.names[at] for at in np.unique(sheets.codes[table.rows]).tolist()}
     faults = {sheet: own for sheet, own in table.origin.faults.items() if sheet in left}
     faulty = np.array([name in faults for name in sheets.names])[sheets.codes[table.rows]]
     table = table.set_aside(faulty, "unusable", f"a column is amiss on {quoted_list(faults)}")

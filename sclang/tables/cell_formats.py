@@ -16,6 +16,8 @@ from xml.etree.ElementTree import fromstring
 from xml.parsers.expat import ParserCreate
 from zipfile import ZipFile
 
+lazy import xlrd
+
 from sclang.diagnostics import SpecError
 from sclang.tables.formulas import unsaved_formulas
 from sclang.tables.limits import MOST_BYTES, MOST_UNPACKED, require_size, require_unpacked
@@ -178,8 +180,6 @@ def _ods(archive: ZipFile, name: str) -> dict[str, Formats]:
 
 
 def _xls(content: bytes) -> Callable[[str], Formats]:
-    import xlrd
-
     @cache
     def opened() -> tuple[xlrd.Book, set[int]]:
         """Not before calamine has had its say on passwords."""

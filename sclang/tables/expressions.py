@@ -15,6 +15,7 @@ from sclang.ir.spelling import spell
 from sclang.tables.labels import blank, read_labels
 from sclang.tables.numbers import read_numbers
 from sclang.tables.table import Table
+lazy from sclang.tables.dates import read_days
 
 _FUNCTIONS: dict[tuple[str, int], Callable[..., Any]] = {
     ("+", 2): np.add,
@@ -42,13 +43,11 @@ def numbers(table: Table, value: ir.Value) -> NDArray[np.float64]:
     if not isinstance(value, ir.Operation):
         return np.full(len(table), value, float)
     if value.operator in DATE_ORDERS:
-        from sclang.tables.dates import read_days
-
         return read_days(table, columns_in(value)[0], value.operator)
     operands = [numbers(table, operand) for operand in value.operands]
     with np.errstate(all="ignore"):
         found = _FUNCTIONS[value.operator, len(operands)](*operands)
-    if (undefined := ~np.isfinite(found) & np.isfinite(operands).all(axis=0)).any():
+    if (undefined := ~np.isfinite(found) & np.isfinite(np.array(operands)).all(axis=0)).any():
         raise SpecError(data.not_computable(value.span, table.place(undefined)))
     return found
 

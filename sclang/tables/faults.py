@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from sclang.diagnostics import Diagnostic, Log, SpecError
 from sclang.tables.table import Table
-
-Bound = TypeVar("Bound")
 
 MOST_PASSES = 5
 # Leaving rows out cannot cause these, as it could an absent label or an incomplete pair.
@@ -28,7 +26,7 @@ _OF_ROWS = frozenset(
 )
 
 
-def thoroughly(bind: Callable[[Table], Bound], table: Table) -> Bound:
+def thoroughly[Bound](bind: Callable[[Table], Bound], table: Table) -> Bound:
     """If `bind` fails, it is tried on the rows that were not blamed, only to find more faults."""
     log = Log()
     with log.catching():

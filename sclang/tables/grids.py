@@ -17,7 +17,7 @@ from sclang.tables.table import Table
 
 LATEST_HEADER = 50
 
-Columns = Callable[[int], NDArray[Any]]
+type Columns = Callable[[int], NDArray[Any]]
 
 
 class Wanted(NamedTuple):

@@ -1,7 +1,6 @@
 """Whether the rows of each study are laid out as its group design says."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,16 +9,14 @@ from sclang.diagnostics.phrases import row_list
 from sclang.tables.expressions import columns_in
 from sclang.tables.labels import ranked
 from sclang.tables.units import Unit
-
-if TYPE_CHECKING:
-    from sclang.tables.groups import GroupData
+lazy from sclang.tables.groups import GroupData
 
 _WHOLE = "a whole number from {} up"
 # The least that each reported figure can be, and whether it is a count.
 _LEAST = {"sd": (0, False), "count": (2, True), "events": (0, True)}
 
 
-def faults(whole: "GroupData") -> dict[Unit, tuple[Diagnostic, ...]]:
+def faults(whole: GroupData) -> dict[Unit, tuple[Diagnostic, ...]]:
     """In a file of several studies or measures, one that is faulty is set aside."""
     assert whole.study.design is not None
     if "count" in whole.variables:
@@ -36,7 +33,7 @@ def faults(whole: "GroupData") -> dict[Unit, tuple[Diagnostic, ...]]:
     return {unit: data.naming(unit, own) for unit, own in found.items() if own}
 
 
-def _summaries(split: "GroupData") -> Iterator[Diagnostic]:
+def _summaries(split: GroupData) -> Iterator[Diagnostic]:
     study, table = split.study, split.table
     arms = {None: np.ones(len(table), bool)}
     if "group" in split.variables:
@@ -60,7 +57,7 @@ def _summaries(split: "GroupData") -> Iterator[Diagnostic]:
             yield data.impossible_cells(role.span, place, f"`{name}`", values[wrong][0], wanted)
 
 
-def _pairs(split: "GroupData") -> Iterator[Diagnostic]:
+def _pairs(split: GroupData) -> Iterator[Diagnostic]:
     pair, role = split.variables["pair"][0], split.study.role("pair")
     cells = (2 * pair.values + split.variables["group"][0].values).astype(np.intp)
     if (crowded := np.bincount(cells)[cells] > 1).any():
@@ -69,7 +66,7 @@ def _pairs(split: "GroupData") -> Iterator[Diagnostic]:
         yield groups.broken_pair(role.span, place, pair.labels[int(first)])
 
 
-def _lasting_groups(split: "GroupData") -> Iterator[Diagnostic]:
+def _lasting_groups(split: GroupData) -> Iterator[Diagnostic]:
     unit, role = split.variables["unit"][0], split.study.role("group")
     codes = unit.values.astype(np.intp)
     times = split.variables["time"][0].values

@@ -1,7 +1,7 @@
 """The data of a group design, with each role read and coded."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ from sclang.tables.table import Table
 from sclang.tables.units import SPLITS, Grouping, Unit, group_rows
 
 # Each role's columns. The group is 1 if treated, and a listed period is 1 if after.
-Variables: TypeAlias = dict[str, tuple[Covariate, ...]]
+type Variables = dict[str, tuple[Covariate, ...]]
 
 IDENTIFIERS = ("cluster", "unit", "pair")
 _COUPLED = {"matched_pairs": "pair", "crossover": "unit"}
@@ -57,7 +57,7 @@ class GroupData:
     def notes(self) -> tuple[str, ...]:
         return tuple(self.table.notes)
 
-    def splits(self) -> dict[Unit, "GroupData"]:
+    def splits(self) -> dict[Unit, GroupData]:
         """The studies and measures that are analysed apart."""
         units, codes, _ = self.grouping
         if len(units) == 1:
@@ -146,7 +146,7 @@ def _read_sides(table: Table, study: ir.Study) -> tuple[Table, Variables]:
 
 def _times(labels: Labels, sides: tuple[ir.Binding, ...]) -> NDArray[np.float64]:
     """Periods that are numbers are their own times; others are in the order listed."""
-    listed: list[Any] = [label for side in sides[:2] for label in side.value.items]  # type: ignore[union-attr]
+    listed: list[Any] = [*side.value.items for side in sides[:2]]  # type: ignore[union-attr]
     places = labels.recode([[label] for label in listed])
     numbered = all(isinstance(label, float) for label in listed)
     return np.array(listed)[places] if numbered else places.astype(float)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from itertools import compress, count
 from operator import not_
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,7 +34,7 @@ class Labels(NamedTuple):
     names: list[str]
     codes: NDArray[np.intp]
     merged: list[str]
-    numbered: Mapping[float, int] = MappingProxyType({})
+    numbered: Mapping[float, int] = frozendict()
 
     def positions(self, label: str | float) -> list[int]:
         """The label 1 also matches cells such as 1.0 and 01; the label "1" matches itself."""
@@ -94,7 +93,7 @@ def distinct_texts(cells: NDArray[Any]) -> tuple[list[str], NDArray[np.intp]]:
 def as_texts(cells: list[Any]) -> list[str]:
     kinds = set(map(type, cells))
     if kinds == {str}:
-        return list(map(_NOT_AVAILABLE.get, cells, cells))
+        return list(map(_NOT_AVAILABLE.get, cells, cells, strict=True))
     return list(map(str if kinds == {int} else as_text, cells))
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +11,7 @@ from sclang.diagnostics.phrases import quoted, quoted_list
 from sclang.ir.labels import label_key
 from sclang.tables.labels import as_text
 from sclang.tables.table import Table
-
-if TYPE_CHECKING:
-    from sclang.tables.grids import Wanted
+lazy from sclang.tables.grids import Wanted
 
 LONGEST_FOOT = 50
 FENCE = "```"
@@ -24,7 +22,7 @@ _BRACKETED = re.compile(r"\(.*\)|\[.*\]|:?-+:?")
 _FIGURE = re.compile(r"[-+\u2212]?[\d.,][\d.,/:%eE +-]*")
 
 
-def without_margins(table: Table, wanted: "Wanted", order: Sequence[int]) -> Table:
+def without_margins(table: Table, wanted: Wanted, order: Sequence[int]) -> Table:
     """Columns are looked at in `order`, so that most files never need the unwanted ones."""
     table = table.set_aside(_footnotes(table), "padding", "notes under the table")
     table = table.set_aside(_repeated_headers(table, order), "padding", "the header again")
@@ -69,7 +67,7 @@ def _repeated_headers(table: Table, order: Sequence[int]) -> NDArray[np.intp]:
     return rows
 
 
-def _units(table: Table, wanted: "Wanted", order: Sequence[int]) -> list[str]:
+def _units(table: Table, wanted: Wanted, order: Sequence[int]) -> list[str]:
     """The first row, if it has only brackets, dashes, and words over columns of figures."""
     found = []
     for at in order:
@@ -87,7 +85,7 @@ def _units(table: Table, wanted: "Wanted", order: Sequence[int]) -> list[str]:
     return list(filter(None, found))
 
 
-def _totals(table: Table, wanted: "Wanted") -> list[str]:
+def _totals(table: Table, wanted: Wanted) -> list[str]:
     """The words that begin the last rows, from one such as "Total" that its column has once."""
     words: list[str] = []
     count = 0

@@ -76,7 +76,9 @@ def _parse(cells: NDArray[Any], table: Table, column: ir.Column) -> NDArray[np.f
     signs = "".join(filterfalse(_USUAL_MISSING.__contains__, texts)).encode(errors="replace")
     if not signs.translate(None, _PLAIN):
         with suppress(ValueError):  # These signs can be read in only one way.
-            numbers[places] = np.fromiter(map(float, map(_USUAL_MISSING.get, texts, texts)), float)
+            numbers[places] = np.fromiter(
+                map(float, map(_USUAL_MISSING.get, texts, texts, strict=True)), float
+            )
             return numbers[codes]
     tidied = map(" ".join, map(str.split, texts))
     lines = "\n".join("" if label_key(text) in table.missing else text for text in tidied)
@@ -90,7 +92,7 @@ def _parse(cells: NDArray[Any], table: Table, column: ir.Column) -> NDArray[np.f
     numbers[places] = with_point = _read(lines, ".")
     if "," in lines:
         with_comma = _read(lines, ",")
-        failures = np.isinf(with_point).sum(), np.isinf(with_comma).sum()
+        failures = int(np.isinf(with_point).sum()), int(np.isinf(with_comma).sum())
         if failures == (0, 0):
             at = lines.count("\n", 0, lines.index(","))
             raise ambiguous(places[at : at + 1], f"{with_point[at]:g} or {with_comma[at]:g}")
@@ -106,4 +108,4 @@ def _read(lines: str, mark: str) -> NDArray[np.float64]:
     for group in (" ", "'", "," if mark == "." else "."):
         lines = lines.replace(group, "")
     texts = lines.replace(",", ".").split("\n")
-    return np.fromiter(map(float, map(_USUAL_MISSING.get, texts, texts)), float)
+    return np.fromiter(map(float, map(_USUAL_MISSING.get, texts, texts, strict=True)), float)

@@ -48,7 +48,7 @@ class Observations:
     row_notes: dict[str, NDArray[np.bool_]]
     reported: Reported | None = None
     set_aside: dict[Unit, tuple[Diagnostic, ...]] = field(default_factory=dict)
-    whole: "Observations | None" = None
+    whole: Observations | None = None
 
     @cached_property
     def starts(self) -> NDArray[np.intp]:
@@ -59,11 +59,11 @@ class Observations:
     def clock(self) -> Clock:
         return find_clock(self.time, self.series)
 
-    def select(self, chosen: NDArray[np.intp]) -> "Observations":
+    def select(self, chosen: NDArray[np.intp]) -> Observations:
         """Some series, by their numbers in ascending order."""
         return self if len(chosen) == len(self.units) else self.picked(chosen)
 
-    def picked(self, chosen: NDArray[np.intp]) -> "Observations":
+    def picked(self, chosen: NDArray[np.intp]) -> Observations:
         """Series in any order, each any number of times."""
         lengths = self.starts[chosen + 1] - self.starts[chosen]
         series = np.repeat(np.arange(len(chosen)), lengths)
@@ -83,13 +83,13 @@ class Observations:
             row_notes={note: concerned[rows] for note, concerned in self.row_notes.items()},
         )
 
-    def splits(self) -> dict[Unit, "Observations"]:
+    def splits(self) -> dict[Unit, Observations]:
         """The studies and measures that are analysed apart."""
         runs = groupby(range(len(self.units)), lambda at: self.units[at][:3])
         groups = [list(run) for _, run in runs]
         return {self.units[group[0]].split: self.select(np.array(group)) for group in groups}
 
-    def noting(self, note: str, rows: NDArray[np.bool_]) -> "Observations":
+    def noting(self, note: str, rows: NDArray[np.bool_]) -> Observations:
         return replace(self, row_notes=self.row_notes | {note: rows})
 
     def notes(self) -> tuple[str, ...]:

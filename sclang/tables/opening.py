@@ -9,6 +9,9 @@ from sclang.tables.grids import Wanted
 from sclang.tables.limits import MOST_BYTES
 from sclang.tables.sheets import Book, read_sheets
 from sclang.tables.table import Table
+lazy from sclang.tables.labelled import read_labelled
+lazy from sclang.tables.r_data import open_r_data
+lazy from sclang.tables.workbooks import open_workbook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 LABELLED = (".sav", ".zsav", ".dta")
@@ -59,17 +62,11 @@ class Files:
         if wanted.sheets:
             raise SpecError(layouts.no_sheet(str(path), wanted.sheets[0], ()))
         if ending in LABELLED:
-            from sclang.tables.labelled import read_labelled
-
             return read_labelled(path, wanted)
         return read_delimited(path, wanted)
 
 
 def _open_book(path: Path, ending: str) -> Book:
     if ending in R_DATA:
-        from sclang.tables.r_data import open_r_data
-
         return open_r_data(path)
-    from sclang.tables.workbooks import open_workbook
-
     return open_workbook(path)

@@ -22,7 +22,7 @@ class Phases(NamedTuple):
     condition: NDArray[np.intp]
     labels: list[str]
 
-    def take(self, rows: Rows) -> "Phases":
+    def take(self, rows: Rows) -> Phases:
         return Phases(self.treated[rows], self.condition[rows], self.labels)
 
 

@@ -113,7 +113,7 @@ def _clock_times(seconds: NDArray[np.float64], zone: str) -> NDArray[Any]:
     try:
         where = ZoneInfo(zone) if zone else None
         times = [datetime.fromtimestamp(at, where) if at == at else None for at in seconds.tolist()]
-    except (KeyError, ValueError, OverflowError):
+    except KeyError, ValueError, OverflowError:
         return np.full(len(seconds), f"a time in the unknown zone {zone}", object)
     return np.array([time and time.replace(tzinfo=None) for time in times], object)
 

@@ -27,7 +27,7 @@ class Ratings:
     outcome: NDArray[np.float64]
     set_aside: Mapping[Unit, tuple[Diagnostic, ...]] = field(default_factory=dict)
 
-    def splits(self) -> dict[Unit, "Ratings"]:
+    def splits(self) -> dict[Unit, Ratings]:
         """The ratings of each study and measure."""
         order = np.argsort(self.units.codes, kind="stable")
         parts = np.split(order, np.cumsum(np.bincount(self.units.codes))[:-1])

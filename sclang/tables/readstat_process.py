@@ -42,6 +42,6 @@ def _packed(cells: list[Any]) -> tuple[Any, Any]:
 if __name__ == "__main__":
     try:
         found = read(*pickle.load(sys.stdin.buffer))
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError):
+    except pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError:
         sys.exit(2)  # Python itself ends with 1 on any other error.
     pickle.dump(found, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)

@@ -33,7 +33,7 @@ class Measurement:
     settings: dict[str, NDArray[np.float64]]
     improvement: NDArray[np.float64]
 
-    def take(self, series: NDArray[np.intp]) -> "Measurement":
+    def take(self, series: NDArray[np.intp]) -> Measurement:
         settings = {name: values[series] for name, values in self.settings.items()}
         return Measurement(
             self.procedures, self.procedure[series], settings, self.improvement[series]

@@ -11,7 +11,7 @@ from sclang.tables import expressions
 from sclang.tables.observations import Reported
 from sclang.tables.table import Table
 
-Numbers = NDArray[np.float64]
+type Numbers = NDArray[np.float64]
 
 
 def read_reported(table: Table, study: ir.Study, has_mean: NDArray[np.bool_]) -> Reported:

@@ -93,7 +93,7 @@ def _stacked(name: str, tables: dict[str, Table], wanted: Wanted, has_own: bool)
         if sheet not in faults:
             positions[sheet] |= {label_key(own.name): table.position(own) for own in columns}
     if len(faults) == len(tables):
-        raise SpecError(*(found for own in faults.values() for found in own))
+        raise SpecError(*(*own for own in faults.values()))
     # The first sound sheet sets the order, which matters to a range of columns.
     header: dict[str, str] = {}
     for sheet in sorted(tables, key=faults.__contains__):

@@ -1,7 +1,6 @@
 """Binds a table to the roles of a single-case study."""
 
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,7 +51,7 @@ def bind(table: Table, study: ir.Study) -> Observations:
             raise
         faults = {unit: data.naming(unit, own) for unit, own in faults.items()}
         if not sound.any():
-            raise SpecError(*chain.from_iterable(faults.values())) from None
+            raise SpecError(*(*own for own in faults.values())) from None
         table = table.set_aside(~sound, "unusable", f"faults in {listing(faults)}")
         bound = replace(_bind_rows(table, phases.take(sound), study), set_aside=faults)
     bound.table.set_aside(~bound.observed, "missing", f"no {_outcome_role(study).name}")

@@ -14,7 +14,7 @@ from sclang.tables.table import Mask, Table
 from sclang.tables.times import Times, read_times
 from sclang.tables.units import SPLITS, Grouping, Unit, group_rows, number_runs
 
-Columns = tuple[NDArray[Any], ...]
+type Columns = tuple[NDArray[Any], ...]
 
 
 def split_rows(table: Table, study: ir.Study) -> dict[Unit, NDArray[np.intp]]:

@@ -10,7 +10,7 @@ from sclang.tables.limits import require_size
 from sclang.tables.table import LeftOut, Table, ValueLabels
 
 # A table, and the position of a column if it has that column.
-Piece = tuple[Table, int | None]
+type Piece = tuple[Table, int | None]
 
 
 def end_to_end(

@@ -13,9 +13,9 @@ from sclang.diagnostics import Diagnostic, Log, Place, SpecError, data
 from sclang.diagnostics.phrases import listing, quoted, quoted_list
 from sclang.ir.labels import label_key
 
-Mask = NDArray[np.bool_]
-Rows = NDArray[np.intp] | Mask
-ValueLabels = Mapping[float, str]
+type Mask = NDArray[np.bool_]
+type Rows = NDArray[np.intp] | Mask
+type ValueLabels = Mapping[float, str]
 
 # The keys of cells that are missing in any file.
 BLANKS = frozenset({"", "na", "n/a"})
@@ -72,10 +72,10 @@ class Table:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def take(self, rows: Rows) -> "Table":
+    def take(self, rows: Rows) -> Table:
         return replace(self, rows=self.rows[rows])
 
-    def set_aside(self, rows: Rows, fate: Fate, reason: str) -> "Table":
+    def set_aside(self, rows: Rows, fate: Fate, reason: str) -> Table:
         """The view without these rows, which the account gives under their first reason."""
         if not len(gone := self.rows[rows]):
             return self
@@ -87,13 +87,13 @@ class Table:
         if rows.any():
             self.gaps.setdefault(what, np.zeros(len(self.numbering), bool))[self.rows[rows]] = True
 
-    def trial(self) -> "Table":
+    def trial(self) -> Table:
         """The same view with records of its own."""
         return replace(
             self, notes=dict(self.notes), left_out=list(self.left_out), gaps={}, blamed=[]
         )
 
-    def with_column(self, name: str, cells: NDArray[Any]) -> "Table":
+    def with_column(self, name: str, cells: NDArray[Any]) -> Table:
         """`cells` are for every row of the whole. They hide any column of the same name."""
         kept = [at for at, own in enumerate(self.header) if label_key(own) != label_key(name)]
         return replace(
@@ -103,7 +103,7 @@ class Table:
             value_labels={own: known for own, known in self.value_labels.items() if own != name},
         )
 
-    def detached(self, names: Collection[str]) -> "Table":
+    def detached(self, names: Collection[str]) -> Table:
         """Only these columns, held as plain arrays that can be sent to another process."""
         keys = set(map(label_key, names))
         kept = [at for at, name in enumerate(self.header) if label_key(name) in keys]
@@ -113,7 +113,7 @@ class Table:
             self.trial(), header=header, cells_at=cells.__getitem__, notes={}, left_out=[]
         )
 
-    def renumbered(self) -> "Table":
+    def renumbered(self) -> Table:
         """The same view as a whole table of its own, so that `rows` count from 0."""
         cells = [self.cells_at(at)[self.rows] for at in range(len(self.header))]
         return replace(
@@ -142,7 +142,7 @@ class Table:
             name = on_sheet(name, sheets.names[first])
             name += f" (also {quoted_list(sheets.names[at] for at in others)})" * bool(others)
         if (stacked := self.origin.headings.get(heading or "")) and len(chosen):
-            sources = (stacked.names[at] for at in np.unique(stacked.codes[chosen]))
+            sources = (stacked.names[at] for at in np.unique(stacked.codes[chosen]).tolist())
             heading = listing(dict.fromkeys(sources))
         return Place(name, tuple(np.unique(self.numbering[chosen]).tolist()), heading)
 

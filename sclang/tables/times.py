@@ -11,7 +11,7 @@ from sclang.tables import expressions
 from sclang.tables.dates import holds_dates, note_serials, read_days
 from sclang.tables.table import Table
 
-Times = NDArray[np.float64]
+type Times = NDArray[np.float64]
 
 GRAPH_ERROR = 0.25
 # Lets thirds that were typed as 0.333 and 0.667 count as a step.

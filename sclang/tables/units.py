@@ -29,13 +29,13 @@ class Unit(NamedTuple):
     term: str | None = None
 
     @property
-    def split(self) -> "Unit":
+    def split(self) -> Unit:
         return Unit(self.block, self.study, self.measure)
 
-    def about(self, term: str) -> "Unit":
+    def about(self, term: str) -> Unit:
         return Unit._make((*self[:-1], term))
 
-    def up_to(self, level: str) -> "Unit":
+    def up_to(self, level: str) -> Unit:
         """The unit at that level which holds this one."""
         return Unit(*self[: NESTING.index(level) + 2])  # type: ignore[arg-type]
 
@@ -79,7 +79,7 @@ def group_rows(table: Table, study: ir.Study, roles: Iterable[str] = NESTING) ->
         for role in NESTING
     ]
     units = [Unit(study.name, *unit) for unit in zip(*names, strict=True)]
-    return Grouping(units, codes, [text for found in labels.values() for text in found.merged])
+    return Grouping(units, codes, [*found.merged for found in labels.values()])
 
 
 def number_runs(keys: Iterable[object]) -> NDArray[np.intp]:

@@ -22,7 +22,7 @@ _NUMBERED = re.compile(r"(\D+?)(\d+(?:\.\d+)?)(\D*)")
 
 def lengthen(table: Table, stacks: Sequence[Stack]) -> Table:
     """Each row once for every stacked column, whose name it carries in `heading`."""
-    table.require(column for stack in stacks for column in stack.columns)
+    table.require(*stack.columns for stack in stacks)
     positions = [positions_of(table, stack) for stack in stacks]
     count = len(positions[0])
     for stack, own in zip(stacks, positions, strict=True):

@@ -69,7 +69,7 @@ def _translating() -> Iterator[None]:
         yield
     except PasswordError:
         raise OSError("it is protected by a password") from None
-    except (SpecError, PermissionError, ModuleNotFoundError):
+    except SpecError, PermissionError, ModuleNotFoundError:
         raise
     except Exception:  # The libraries have no one class for a broken file.
         raise OSError("it is damaged, or is not the workbook that its name says") from None

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import permutations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sclang import ir
-
-if TYPE_CHECKING:
-    from sclang.estimators.reliability.plans import Plan
-    from sclang.estimators.reliability.terms import Design
+lazy from sclang.estimators.reliability.plans import Plan, Sparse
+lazy from sclang.estimators.reliability.terms import Design, Facet
 
 
 def listed(call: ir.Call, argument: str) -> tuple[Any, ...]:
@@ -22,15 +20,13 @@ def declared_facets(design: ir.Call | None) -> tuple[ir.Facet, ...]:
     return design.get("object"), *listed(design, "facets")
 
 
-def design_of(design: ir.Call) -> "Design":
-    from sclang.estimators.reliability.terms import Design, Facet
-
+def design_of(design: ir.Call) -> Design:
     fixed = {facet.name for facet in listed(design, "fixed")}
     first, *rest = (Facet(f.name, f.within, f.name in fixed) for f in declared_facets(design))
     return Design(first, tuple(rest))
 
 
-def planned_facets(design: "Design") -> list[str]:
+def planned_facets(design: Design) -> list[str]:
     return [name for name in design.names if name not in design.measured]
 
 
@@ -42,7 +38,7 @@ def raters_of(design: ir.Call) -> str | None:
     return "rater" if "rater" in facets else facets[0] if len(facets) == 1 else None
 
 
-def sparse_counts(design: "Design") -> dict[str, tuple[str, str]]:
+def sparse_counts(design: Design) -> dict[str, tuple[str, str]]:
     """Arguments such as `day_per_rater`, for each pair of crossed facets."""
     return {
         f"{facet}_per_{per}": (facet, per)
@@ -55,10 +51,8 @@ def unknowns(call: ir.Call) -> list[str]:
     return [binding.name for binding in call.arguments if isinstance(binding.value, ir.Unknown)]
 
 
-def plan_of(design: "Design", call: ir.Call, unknown: int) -> "Plan":
+def plan_of(design: Design, call: ir.Call, unknown: int) -> Plan:
     """The plan of a call of `reliability`, before any training. `unknown` stands for a `?`."""
-    from sclang.estimators.reliability.plans import Plan, Sparse
-
     counts = {
         binding.name: int(binding.value) if isinstance(binding.value, float) else unknown
         for binding in call.arguments

@@ -8,7 +8,7 @@ from pydantic import Field
 from sclang import ir
 from sclang.vocabulary import library
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # As the type of a field, a lazy import would be resolved at once.
     from sclang.hosting import Estimand
 
 
@@ -19,7 +19,7 @@ class Hosted:
     word: library.Word
     doc: str
     arguments: tuple[str, ...]
-    estimand: "Estimand"
+    estimand: Estimand
 
 
 class HostedCall(ir.Call):

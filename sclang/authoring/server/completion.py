@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from sclang import ir
 from sclang.authoring import glossary
@@ -14,9 +14,8 @@ from sclang.ir.spelling import spell
 from sclang.syntax.grammar import STATEMENT_TERMINALS, words_of
 from sclang.vocabulary import library
 from sclang.vocabulary.types import Type, read_type
-
-if TYPE_CHECKING:
-    from sclang.tables.table import Table
+lazy from sclang.authoring.peeking import labels_of, peek, spell_label
+lazy from sclang.tables.table import Table
 
 MOST_LABELS = 200
 _LABELLED_ROLES = {"phases": "phase", "groups": "group", "periods": "period"}
@@ -201,9 +200,7 @@ def _roles(cursor: Cursor) -> dict[str, str]:
     return {words[0]: words[2].strip("`") for words in entries if len(words) == 3}
 
 
-def _table(cursor: Cursor) -> "Table | None":
-    from sclang.authoring.peeking import peek
-
+def _table(cursor: Cursor) -> Table | None:
     if (data := _statement(cursor, "data")) and (path := cursor.outline.file_of(data)):
         with suppress(SpecError):  # The diagnostics report it.
             return peek(path, _roles(cursor).values())
@@ -216,8 +213,6 @@ def _columns(cursor: Cursor) -> list[Choice]:
 
 
 def _labels(cursor: Cursor, role: str) -> list[Choice]:
-    from sclang.authoring.peeking import labels_of, spell_label
-
     table, column = _table(cursor), _roles(cursor).get(role, "")
     found = labels_of(table, column) if table and column in table.header else []
     return [Choice(spell_label(label), "label") for label in found[:MOST_LABELS]]

@@ -77,7 +77,7 @@ def _definition(outline: Outline, phrase: Phrase, piece: Piece) -> Definition | 
     found = list(outline.definitions(phrase.study))
     if before[-1:] == ["."] and len(before) > 1:
         owners = [own for own in found if own.kind == "study" and own.name.text == before[-2]]
-        found = [inner for own in owners for inner in own.outline.definitions(own.phrase)]
+        found = [*own.outline.definitions(own.phrase) for own in owners]
     elif _names_column(phrase, piece):
         found = [own for own in found if own.kind == "let"]
     found = [own for own in found if own.name.text == piece.text]

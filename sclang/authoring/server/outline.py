@@ -33,7 +33,7 @@ class Piece(NamedTuple):
 class Phrase:
     """A statement, entry or argument. A bracket in `pieces` stands for all that it holds."""
 
-    outer: "Phrase | None"
+    outer: Phrase | None
     start: int
     opener: str = ""
     callee: str = ""
@@ -47,14 +47,14 @@ class Phrase:
     def keyword(self) -> str:
         return self.pieces[0].text if self.pieces else ""
 
-    def within(self, *keywords: str) -> "Phrase | None":
+    def within(self, *keywords: str) -> Phrase | None:
         found = self.outer
         while found and not (found.keyword in keywords and "=" not in found.words()[:2]):
             found = found.outer
         return found
 
     @property
-    def study(self) -> "Phrase | None":
+    def study(self) -> Phrase | None:
         return self.within("study", "synthesis")
 
 
@@ -62,7 +62,7 @@ class Definition(NamedTuple):
     kind: str
     name: Piece
     phrase: Phrase
-    outline: "Outline"
+    outline: Outline
 
     @property
     def source(self) -> str:
@@ -105,7 +105,7 @@ class Outline:
             if phrase.keyword in _DEFINERS and len(phrase.pieces) > 1:
                 yield Definition(_DEFINERS[phrase.keyword], phrase.pieces[1], phrase, self)
 
-    def _used(self, seen: set[Path]) -> Iterator["Outline"]:
+    def _used(self, seen: set[Path]) -> Iterator[Outline]:
         for path in filter(None, map(self.file_of, self.parts(None))):
             try:
                 text = read_spec(path, NOWHERE)

@@ -9,7 +9,7 @@ from scipy import special
 from sclang.estimators.arrays import Floats
 from sclang.estimators.estimate import Estimate, wald
 
-Interval = Literal["symmetric", "noncentral"]
+type Interval = Literal["symmetric", "noncentral"]
 
 
 @dataclass(frozen=True)

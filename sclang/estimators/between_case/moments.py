@@ -17,6 +17,7 @@ from sclang.estimators.between_case.moments_layout import (
 )
 from sclang.estimators.between_case.terms import HierarchicalModel, Term
 from sclang.estimators.panel import Panel
+lazy from sclang.estimators.between_case.moments_robust import robust_moments
 
 __all__ = [
     "MomentFit",
@@ -29,7 +30,7 @@ __all__ = [
 ]
 
 # How conditions follow each other, as a design declares it.
-Order = Literal["one_way", "any", "alternates"]
+type Order = Literal["one_way", "any", "alternates"]
 
 _LEVEL_AND_TREATMENT = frozenset({Term(), Term(treatment=1)})
 _LEVEL_BY_CASE = (("case", (Term(),)),)
@@ -111,8 +112,6 @@ def moment_ratio(
         if is_hps_model(model, order):
             moments = hps_moments(panel, cases, clock, outcomes, model.errors, order == "any")
         else:
-            from sclang.estimators.between_case.moments_robust import robust_moments
-
             moments = robust_moments(panel, cases, clock, outcomes, model, start, end)
         return _judged(moments, np.abs(outcomes).max(axis=0))
 
@@ -128,7 +127,7 @@ def hps_range(
     with np.errstate(all="ignore"):
         parts = contrast_and_total(panel, _clock(panel, model), outcomes, order == "any")
         spare = parts.groups.runs.sizes - 1
-        least_df = (spare.sum() / np.sqrt(spare).sum()) ** 2
+        least_df = np.asarray(spare.sum() / np.sqrt(spare).sum()) ** 2
         delta = parts.contrast @ outcomes / np.sqrt(parts.total)
         return delta * (hedges_correction(least_df) if least_df > 1 else 0), delta
 

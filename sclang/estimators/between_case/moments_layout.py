@@ -73,7 +73,7 @@ class Runs(NamedTuple):
     sizes: Integers
 
     @classmethod
-    def of(cls, keys: Integers) -> "Runs":
+    def of(cls, keys: Integers) -> Runs:
         bounds = run_bounds(keys)
         starts = bounds[:-1]
         sizes = bounds[1:] - starts
@@ -91,7 +91,7 @@ class Groups(NamedTuple):
     runs: Runs
 
     @classmethod
-    def of(cls, keys: Integers, smallest: int) -> "Groups":
+    def of(cls, keys: Integers, smallest: int) -> Groups:
         """Keys must rise with time within each case. Smaller groups are left out."""
         rows = keys.argsort(kind="stable")
         rows = rows[np.bincount(keys)[keys[rows]] >= smallest]

@@ -49,7 +49,7 @@ class CaseRegression:
     between_df: int
 
     @classmethod
-    def of(cls, cases: Runs, fixed: Floats, random: Floats) -> "CaseRegression":
+    def of(cls, cases: Runs, fixed: Floats, random: Floats) -> CaseRegression:
         """Fit within cases what can be fitted there, and the rest to the cases' coefficients."""
         terms = random.shape[1]
         fits = [decomposed(block) for block in np.split(random, cases.starts[1:])]

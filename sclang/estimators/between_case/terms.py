@@ -45,7 +45,7 @@ class HierarchicalModel:
     @property
     def varying(self) -> tuple[Term, ...]:
         """The random terms of every level."""
-        return tuple(term for _, terms in self.random for term in terms)
+        return tuple(*terms for _, terms in self.random)
 
     @property
     def decays(self) -> bool:

@@ -10,7 +10,7 @@ from sclang.estimators.case_level.answers import SINGLE_POINT, on_raw_phases
 from sclang.estimators.case_level.pairs import Ranking, rank, rounding_error
 from sclang.estimators.estimate import Estimate, critical_value
 
-NapError = Literal["unbiased", "hanley", "null"]
+type NapError = Literal["unbiased", "hanley", "null"]
 
 NO_OVERLAP = (
     "The phases do not overlap at all, so the index cannot tell a large effect from a larger one."

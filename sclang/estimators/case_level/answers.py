@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Concatenate, ParamSpec
+from typing import Concatenate
 
 import numpy as np
 
 from sclang.estimators.arrays import Floats, Mask
 from sclang.estimators.case_level.summary import NO_PHASE, NOT_NUMBERS
 from sclang.estimators.estimate import Estimate, qualify
-
-Options = ParamSpec("Options")
 
 SINGLE_POINT = (
     "A phase has only one observation, so the estimate is very uncertain and has no standard "
@@ -42,7 +40,7 @@ def standard_error(variance: Floats) -> tuple[Floats, dict[str, Mask]]:
     return se, {NO_VARIANCE: np.isnan(variance), NO_VARIATION: variance <= 0}
 
 
-def on_raw_phases(
+def on_raw_phases[**Options](
     index: Callable[Concatenate[Floats, Floats, Options], Estimate],
 ) -> Callable[Concatenate[Floats, Floats, Options], Estimate]:
     """Spare an index of raw outcomes from empty phases and from values that are not numbers."""

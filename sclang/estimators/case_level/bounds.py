@@ -38,7 +38,7 @@ BAD_DURATIONS = (
 )
 BAD_SHARE = "The share of short interims must be between 0 and 100%. Check the assumption."
 
-End = tuple[Floats, Floats]  # a bound and its sampling variance
+type End = tuple[Floats, Floats]  # a bound and its sampling variance
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,11 @@ class StreamLimits:
         return least, np.divide(self.interval, self.min_duration)
 
     def failures(self) -> dict[str, Mask]:
+        interval = np.asarray(self.interval)
         shortest, share = np.asarray(self.min_duration), np.asarray(self.max_short_interims)
         ordered = (shortest >= 0) & (shortest <= self.max_duration) & np.isfinite(shortest)
         return {
-            BAD_INTERVAL: ~(np.isfinite(self.interval) & np.greater(self.interval, 0)),
+            BAD_INTERVAL: ~(np.isfinite(interval) & (interval > 0)),
             BAD_DURATIONS: ~ordered,
             BAD_SHARE: ~((share >= 0) & (share <= 1)),
         }

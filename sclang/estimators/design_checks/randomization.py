@@ -15,7 +15,7 @@ from sclang.estimators.design_checks.schemes import ImpossibleAssignmentError, S
 from sclang.estimators.estimate import Estimate, qualify
 from sclang.estimators.panel import Level, Panel
 
-Alternative = Literal["two_sided", "greater", "less"]
+type Alternative = Literal["two_sided", "greater", "less"]
 
 EXACT_LIMIT = 100_000
 

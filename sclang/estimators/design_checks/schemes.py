@@ -176,7 +176,7 @@ class Alternation:
         return Independent([orders(*pair) for pair in counts])
 
 
-Scheme = StartPoints | PermutedStarts | PhaseChanges | Blocks | Alternation
+type Scheme = StartPoints | PermutedStarts | PhaseChanges | Blocks | Alternation
 
 
 def _require_one_each(given: Sequence[object], units: Sequence[Unit], what: str) -> None:

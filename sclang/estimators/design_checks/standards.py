@@ -20,7 +20,7 @@ from sclang.estimators.design_checks.phases import split_phases
 from sclang.estimators.design_checks.tiers import staggered
 from sclang.estimators.design_checks.within_series import alternating, changing_criterion, reversal
 
-Design = Literal[
+type Design = Literal[
     "reversal", "multiple_baseline", "multiple_probe", "alternating", "changing_criterion"
 ]
 
@@ -60,7 +60,7 @@ def screen_design(
         for index, each in enumerate(series)
     ]
     if design in ("multiple_baseline", "multiple_probe"):
-        occasions = np.unique([time for each in series for time in each.time])
+        occasions = np.unique([*each.time for each in series])
         findings = staggered(phases, occasions, probes=design == "multiple_probe")
         return Screening(rate(findings), (*findings, *_BEYOND_THE_DATA))
     judge = {
@@ -70,7 +70,7 @@ def screen_design(
     }[design]
     by_series = [judge(index, own) for index, own in enumerate(phases)]
     ratings = tuple(map(rate, by_series))
-    findings = [finding for own in by_series for finding in own]
+    findings = [*own for own in by_series]
     return Screening(
         min(ratings, default=Rating.DOES_NOT_MEET), (*findings, *_BEYOND_THE_DATA), ratings
     )

@@ -27,7 +27,7 @@ class Inference:
     def regressors(self, data: Columns, columns: Columns) -> Regressors:
         return Regressors(columns, se=self.se, cluster=self.labels(data))
 
-    def clustered_by(self, name: str | None) -> "Inference":
+    def clustered_by(self, name: str | None) -> Inference:
         """These errors, clustered by `name` unless a cluster is already declared."""
         return replace(self, cluster=self.cluster or name)
 
@@ -45,7 +45,7 @@ ROBUST = Inference()
 def finite(data: Columns, name: str) -> Floats:
     try:
         values = np.asarray(data[name], dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise GroupError(
             f"`{name}` holds text where numbers are needed. Code it as numbers."
         ) from None

@@ -22,7 +22,7 @@ from sclang.estimators.groups.result import (
 from sclang.estimators.groups.sandwich import Errors as Errors
 from sclang.estimators.groups.sandwich import Sandwich, numbered
 
-Columns = Mapping[str, NDArray[Any]]
+type Columns = Mapping[str, NDArray[Any]]
 INTERCEPT = "(intercept)"
 
 # A column is collinear if those before it leave less than this share of its variance.
@@ -92,7 +92,7 @@ class Regressors:
     def sandwich(self) -> Sandwich:
         return Sandwich(self.basis, self.se, self.cluster)
 
-    def fit(self, outcome: Floats) -> "LinearFit":
+    def fit(self, outcome: Floats) -> LinearFit:
         if not np.isfinite(outcome).all():
             raise not_finite("The outcome")
         centre = outcome.sum() / len(outcome) if self.intercept else 0.0

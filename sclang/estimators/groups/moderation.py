@@ -12,7 +12,7 @@ from sclang.estimators.groups.inputs import ROBUST, Inference, arms, variables
 from sclang.estimators.groups.least_squares import INTERCEPT, Columns, LinearFit
 from sclang.estimators.groups.result import GroupFit, Key, cautioned, figure
 
-Point = float | Literal["overall_mean", "treated_mean", "center_of_accuracy"]
+type Point = float | Literal["overall_mean", "treated_mean", "center_of_accuracy"]
 
 _BAND = {"minimum": 0, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "maximum": 1}
 

@@ -18,25 +18,25 @@ class Smooth:
     value: float
     gradient: Floats
 
-    def __add__(self, other: "Smooth") -> "Smooth":
+    def __add__(self, other: Smooth) -> Smooth:
         return Smooth(self.value + other.value, self.gradient + other.gradient)
 
-    def __sub__(self, other: "Smooth") -> "Smooth":
+    def __sub__(self, other: Smooth) -> Smooth:
         return Smooth(self.value - other.value, self.gradient - other.gradient)
 
-    def __mul__(self, other: "Smooth | float") -> "Smooth":
+    def __mul__(self, other: Smooth | float) -> Smooth:
         if not isinstance(other, Smooth):
             return Smooth(self.value * other, self.gradient * other)
         gradient = self.gradient * other.value + other.gradient * self.value
         return Smooth(self.value * other.value, gradient)
 
-    def __pow__(self, power: float) -> "Smooth":
+    def __pow__(self, power: float) -> Smooth:
         return Smooth(self.value**power, self.gradient * (power * self.value ** (power - 1)))
 
-    def __truediv__(self, other: "Smooth") -> "Smooth":
+    def __truediv__(self, other: Smooth) -> Smooth:
         return self * other**-1
 
-    def widened(self, factor: float) -> "Smooth":
+    def widened(self, factor: float) -> Smooth:
         """The same value with its standard error multiplied."""
         return Smooth(self.value, self.gradient * factor)
 

@@ -20,7 +20,7 @@ class Clusters(NamedTuple):
     sizes: Integers
 
     @classmethod
-    def of(cls, data: Columns, name: str) -> "Clusters":
+    def of(cls, data: Columns, name: str) -> Clusters:
         column = labels(data, name)
         units = numbered(column)
         sizes = np.bincount(units)

@@ -21,8 +21,8 @@ from sclang.estimators.groups.result import (
 )
 
 # Each outcome, and the columns with an arrow into it.
-Equations = Mapping[str, Sequence[str]]
-Arrows = Mapping[tuple[str, str], Smooth]
+type Equations = Mapping[str, Sequence[str]]
+type Arrows = Mapping[tuple[str, str], Smooth]
 
 # Routes can double with each variable; beyond this many, only their sum is given.
 _MOST_ROUTES = 64
@@ -60,7 +60,7 @@ def path_model(
     slopes = list(supporting.values())
     df = min(float(slope.df[0]) for slope in slopes if slope.df is not None)
     unknown = any(slope.se is None or np.isnan(slope.se[0]) for slope in slopes)
-    cautions = [sentence for slope in slopes for sentence in slope.cautions]
+    cautions = [*slope.cautions for slope in slopes]
 
     def estimated(quantity: Smooth) -> Estimate:
         if not quantity.gradient.any():

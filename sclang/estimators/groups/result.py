@@ -9,7 +9,7 @@ import numpy as np
 from sclang.estimators.estimate import Estimate, wald
 
 # A quantity, and the column, path or level that it concerns, if any.
-Key = tuple[str, str | None]
+type Key = tuple[str, str | None]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from sclang.estimators.arrays import Floats, Integers
 
-Errors = Literal["classical", "hc0", "hc1", "hc2", "hc3"]
+type Errors = Literal["classical", "hc0", "hc1", "hc2", "hc3"]
 
 # Residuals are divided by this power of one minus their leverage.
 _POWER = {"hc2": 0.5, "hc3": 1.0}

@@ -24,10 +24,10 @@ from sclang.estimators.groups.moments import Moments, Smooth, like_coefficient
 from sclang.estimators.groups.regression import reversal
 from sclang.estimators.groups.result import GroupError, GroupFit, Key, cautioned, figure
 
-Adjustment = Literal[
+type Adjustment = Literal[
     "none", "gain", "ancova", "reliability_corrected", "validity_corrected", "belson"
 ]
-Population = Literal["within_group", "total_sample"]
+type Population = Literal["within_group", "total_sample"]
 
 _NAMES = {
     "none": "difference in means",

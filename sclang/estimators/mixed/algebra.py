@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
 from sclang.estimators.arrays import Floats, Integers
-
-Parts = TypeVar("Parts", bound=tuple[Any, ...])
 
 # Degenerate members turn to NaN as they go, and a `Failure` says why.
 quietly = np.errstate(all="ignore")
@@ -30,7 +28,7 @@ def select(array: Floats, members: slice | Integers) -> Floats:
     return array[..., members] if isinstance(members, slice) else array.take(members, axis=-1)
 
 
-def joined(parts: Sequence[Parts]) -> Parts:
+def joined[Parts: tuple[Any, ...]](parts: Sequence[Parts]) -> Parts:
     """Tuples of arrays for blocks of members, as one such tuple for the whole batch."""
     if len(parts) == 1:
         return parts[0]

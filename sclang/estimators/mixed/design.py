@@ -34,7 +34,7 @@ class Stage(NamedTuple):
     filled: Floats
 
     @classmethod
-    def of(cls, basis: Basis, parents: Integers) -> "Stage":
+    def of(cls, basis: Basis, parents: Integers) -> Stage:
         counts = np.bincount(parents)
         ranks = np.arange(counts.max())[:, None]
         children = np.minimum(counts.cumsum() - counts + ranks, len(parents) - 1)

@@ -26,12 +26,12 @@ class Deviance(NamedTuple):
     overall: Floats
 
     @classmethod
-    def of(cls, design: Design, columns: Floats, residuals: Floats) -> "Deviance":
+    def of(cls, design: Design, columns: Floats, residuals: Floats) -> Deviance:
         errors, random = design.errors, design.random_size
         products = cross_products(errors.contrasts(columns), errors.contrasts(residuals))
         return cls(design, products[:, :random], products[:, random:, random:].sum(axis=3))
 
-    def only(self, members: slice | Integers) -> "Deviance":
+    def only(self, members: slice | Integers) -> Deviance:
         by_series, overall = select(self.by_series, members), select(self.overall, members)
         return Deviance(self.design, by_series, overall)
 

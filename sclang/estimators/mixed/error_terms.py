@@ -25,7 +25,7 @@ class Expansion(NamedTuple):
     # tr(W Vs W Vt), over all units
     traces: Floats
 
-    def summed(self, add_units: Callable[[Floats], Floats]) -> "Expansion":
+    def summed(self, add_units: Callable[[Floats], Floats]) -> Expansion:
         """The expansion of larger units."""
         products, first, second = map(add_units, self[:3])
         return Expansion(products, first, second, self.traces)

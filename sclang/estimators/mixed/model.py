@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from sclang.estimators.arrays import Floats, Integers, Mask
 
-Information = Literal["expected", "average"]
+type Information = Literal["expected", "average"]
 
 
 class RandomLevel(NamedTuple):

@@ -29,7 +29,7 @@ class Objective(Protocol):
     def at(self, points: Floats) -> Floats:
         """The values at (parameter, point, member)."""
 
-    def only(self, members: Integers) -> "Objective":
+    def only(self, members: Integers) -> Objective:
         """The same for some of the members."""
 
 

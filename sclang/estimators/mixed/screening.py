@@ -51,7 +51,7 @@ def screen(design: Design, outcomes: Floats, members: slice) -> Screened:
     if design.errors.by_phase:
         for failure, treated in (Failure.FLAT_BASELINE, False), (Failure.FLAT_TREATMENT, True):
             kept = (design.errors.treated == treated)[..., None] & design.present[..., None]
-            share = _unexplained(design, columns * kept, residuals * kept, kept.sum())
+            share = _unexplained(design, columns * kept, residuals * kept, int(kept.sum()))
             findings[failure] = flat[treated] | (share <= negligible)
     findings[Failure.UNIDENTIFIED] = np.bool_(design.redundant or design.rows <= design.fixed_size)
     reasons = np.zeros(len(scale), dtype=np.intp)

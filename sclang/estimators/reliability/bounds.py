@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.optimize import linprog
 
 from sclang.estimators.arrays import Floats, Mask
 from sclang.estimators.reliability.components import Claim, Components, written_sum
@@ -113,8 +114,6 @@ def _linprog(costs: Floats, rows: Floats, right: Floats, equal: Mask) -> Floats 
         excess = rows @ only - right
         if rank == len(costs) and (np.where(equal, abs(excess), excess) < 1e-12).all():
             return only.astype(float)
-    from scipy.optimize import linprog
-
     result = linprog(
         costs,
         rows[~equal],

@@ -46,7 +46,7 @@ class Components:
         replicated = any(RESIDUAL in weights for weights in self.sums)
         return (*self.design.terms, RESIDUAL) if replicated else self.design.terms
 
-    def with_residual(self) -> "Components":
+    def with_residual(self) -> Components:
         """Without replicates, the highest interaction held the residual too."""
         if RESIDUAL in self.terms:
             return self

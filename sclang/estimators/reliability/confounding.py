@@ -17,7 +17,7 @@ _FEW_CELLS = 50
 _SMALL_SHARE = 0.05
 _ROUNDING = 1e-9
 
-Reason = Literal["exactly", "nearly", "jointly", "omitted", "mean"]
+type Reason = Literal["exactly", "nearly", "jointly", "omitted", "mean"]
 _SENTENCES: dict[Reason, str] = {
     "exactly": "{host} absorbs {terms}: they are exactly confounded.",
     "nearly": "{host} absorbs {terms}: they are nearly confounded, as {detail} separate them.",

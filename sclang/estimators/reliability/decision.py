@@ -93,7 +93,7 @@ def least_counts(
 def variance_weights(known: Components, plan: Plan, relative: bool) -> tuple[Floats, Floats]:
     """(term, ...): weights in the true variance of an object's mean, and in its whole variance."""
     pairs = [plan.weights(known.design, term, relative) for term in known.terms]
-    weights = np.array(np.broadcast_arrays(*(weight for pair in pairs for weight in pair)))
+    weights = np.array(np.broadcast_arrays(*(*pair for pair in pairs)))
     return weights[::2], weights[::2] + weights[1::2]
 
 

@@ -16,7 +16,7 @@ from sclang.estimators.mixed import algebra
 from sclang.estimators.reliability.cells import levels, nested, outer_levels
 from sclang.estimators.reliability.terms import ReliabilityError
 
-Matrix = Any  # a NumPy array or a SciPy sparse one, whichever is faster
+type Matrix = Any  # a NumPy array or a SciPy sparse one, whichever is faster
 
 # A matrix with fewer entries than this, or with a larger share of them filled, is kept dense.
 _SMALL = 20_000
@@ -76,7 +76,7 @@ class Layout:
         columns = np.argsort(order)[_columns([terms[index] for index in blocked], len(means))]
         self.term_of_blocked = np.repeat(np.array(blocked, np.intp), self.levels[blocked])[order]
         self.blocked = _Indicators(columns, len(block))
-        self.groups = list(zip(*np.unique(sizes, return_counts=True), strict=True))
+        self.groups = np.column_stack(np.unique(sizes, return_counts=True)).tolist()
 
         # The blocks are stored one after another, which is also the order of a CSR matrix.
         widths, position = sizes[block[order]], np.arange(len(block))

@@ -34,7 +34,7 @@ class Plan:
     training: Mapping[str, float] = field(default_factory=dict)
     replicates: int = 1
 
-    def counting(self, name: str, count: int) -> "Plan":
+    def counting(self, name: str, count: int) -> Plan:
         """The plan with that count of a facet, or of `replicates`."""
         if name == "replicates":
             return replace(self, replicates=count)
@@ -43,7 +43,7 @@ class Plan:
     def facets_of(self, design: Design, term: str) -> frozenset[str]:
         """The facets that pick out one effect of a term under this plan's nesting."""
         facets = design.facets_of(term)
-        while more := {outer for name in facets for outer in self.within.get(name, ())} - facets:
+        while more := {*self.within.get(name, ()) for name in facets} - facets:
             facets = design.closure(facets | more)
         return facets
 

@@ -105,7 +105,7 @@ class Design:
         return self._name(facets)
 
     def _name(self, facets: frozenset[str]) -> str:
-        implied = {outer for name in facets for outer in self.closure([name]) - {name}}
+        implied = {*(self.closure([name]) - {name}) for name in facets}
         return ":".join(name for name in self.names if name in facets - implied)
 
 

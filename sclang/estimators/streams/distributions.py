@@ -16,7 +16,7 @@ from scipy import special
 from sclang.estimators.arrays import Floats
 from sclang.estimators.streams.refusals import StreamError, require_not_negative, require_positive
 
-Size = tuple[int, ...]
+type Size = tuple[int, ...]
 
 # Below this, nearly every draw is zero to machine precision and a rare one is enormous.
 _LEAST_SHAPE = 0.05

@@ -73,7 +73,10 @@ def simulated_overlap(
         squares += (indices**2).sum(axis=-1, keepdims=True)
     means = sums / replicates
     errors = np.sqrt(np.maximum(squares / replicates - means**2, 0) / (replicates - 1))
-    return [ExpectedOverlap(*map(Estimate, *own)) for own in zip(means, errors, strict=True)]
+    return [
+        ExpectedOverlap(*map(Estimate, *own, strict=True))
+        for own in zip(means, errors, strict=True)
+    ]
 
 
 def exact_overlap(baseline: Floats, treatment: Floats, baseline_sessions: int) -> ExpectedOverlap:

@@ -92,5 +92,5 @@ class AugmentedInterval(IntervalTiming):
     scores: ClassVar[tuple[str, ...]] = ("momentary", "partial", "whole")
 
 
-ByInterval = MomentarySampling | PartialInterval | WholeInterval
-Procedure = EventCounting | ContinuousRecording | ByInterval
+type ByInterval = MomentarySampling | PartialInterval | WholeInterval
+type Procedure = EventCounting | ContinuousRecording | ByInterval

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from scipy import special
+lazy from scipy.optimize.elementwise import find_minimum, find_root
 
 from sclang.estimators.arrays import Floats, Integers
 from sclang.estimators.streams.poisson import RecordLikelihood
@@ -33,7 +34,9 @@ class Profiles:
         self.likelihood = likelihood
 
     def deviance(self, log_odds: Floats, log_events: Floats, session: Integers) -> Floats:
-        log_odds, log_events, session = np.broadcast_arrays(log_odds, log_events, session)
+        shape = np.broadcast(log_odds, log_events, session).shape
+        log_odds, log_events = np.broadcast_to(log_odds, shape), np.broadcast_to(log_events, shape)
+        session = np.broadcast_to(session, shape)
         cycle = np.exp(-log_events)
         means = special.expit(log_odds) * cycle, special.expit(-log_odds) * cycle
         return np.minimum(-2 * self.likelihood.log(*means, session.astype(np.intp)), _IMPOSSIBLE)
@@ -60,7 +63,6 @@ class Profiles:
         self, axis: int, estimate: Floats, least: Floats, critical: float, session: Integers
     ) -> Floats:
         """Where the root of the rise in deviance reaches `critical`; infinite if it never does."""
-        from scipy.optimize.elementwise import find_root
 
         def overshoot(held: Floats, least: Floats, session: Integers) -> Floats:
             rise = np.maximum(self.profile(axis, held, session)[1] - least, 0)
@@ -76,7 +78,6 @@ def _minimise(
     function: Callable[..., Floats], grid: Floats, *arguments: Floats | Integers
 ) -> tuple[Floats, Floats]:
     """Refine every dip along a grid. Gives the place and the value of the lowest point."""
-    from scipy.optimize.elementwise import find_minimum
 
     def tilted(place: Floats, *arguments: Floats | Integers) -> Floats:
         return function(place, *arguments) + _TILT * place**2

@@ -8,7 +8,7 @@ from sclang.estimators.arrays import Floats
 from sclang.estimators.streams.distributions import Distribution
 from sclang.estimators.streams.refusals import StreamError, require_positive
 
-Factor = Floats | float
+type Factor = Floats | float
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Stream:
         """Whether this is an alternating Poisson process, or its limit with instant events."""
         return self.interim.memoryless and (self.duration.memoryless or self.duration.mean == 0)
 
-    def scaled(self, duration_factor: float = 1.0, interim_factor: float = 1.0) -> "Stream":
+    def scaled(self, duration_factor: float = 1.0, interim_factor: float = 1.0) -> Stream:
         return Stream(self.duration.scaled(duration_factor), self.interim.scaled(interim_factor))
 
 

@@ -30,7 +30,7 @@ class Inference:
     sandwich: Sandwich | None
 
     @classmethod
-    def of(cls, fit: WeightedFit, analysis: Analysis) -> "Inference":
+    def of(cls, fit: WeightedFit, analysis: Analysis) -> Inference:
         sample = fit.sample
         by_study = sample.nested & (sample.between_df > 0)
         df = np.where(by_study & (analysis.method != "fixed"), sample.between_df, np.inf)

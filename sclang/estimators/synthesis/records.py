@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from sclang.estimators.arrays import Floats, Integers, Mask
 from sclang.estimators.estimate import Estimate
 
-Method = Literal["fixed", "dersimonian_laird", "reml"]
-Errors = Literal["model", "knapp_hartung", "cr2", "cr2_or_model"]
+type Method = Literal["fixed", "dersimonian_laird", "reml"]
+type Errors = Literal["model", "knapp_hartung", "cr2", "cr2_or_model"]
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Effects:
     moderators: Floats | None = None
     subgroup: Integers | None = None
 
-    def equally_weighted(self) -> "Effects":
+    def equally_weighted(self) -> Effects:
         """Each with the mean variance, so that no weight depends on the estimate that it weighs."""
         known = np.isfinite(self.estimates) & np.isfinite(self.variances) & (self.variances > 0)
         mean = np.where(known, self.variances, 0).sum(axis=0) / known.sum(axis=0).clip(1)

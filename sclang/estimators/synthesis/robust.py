@@ -32,7 +32,7 @@ class Sandwich:
     unseen: Floats
 
     @classmethod
-    def of(cls, fit: WeightedFit) -> "Sandwich":
+    def of(cls, fit: WeightedFit) -> Sandwich:
         studies = fit.sample.studies
         leverage, axes = np.linalg.eigh(_crossed(studies, fit.design, fit.influence))
         full = leverage > 1 - _FULL_LEVERAGE

@@ -58,7 +58,7 @@ class Sample:
     def nested(self) -> Mask:
         return (self.study_count > 1) & (self.effect_count > self.study_count)
 
-    def members(self, chosen: Integers | Mask) -> "Sample":
+    def members(self, chosen: Integers | Mask) -> Sample:
         arrays = {name: value[chosen] for name, value in vars(self).items() if name != "studies"}
         return replace(self, **arrays)
 

@@ -25,7 +25,7 @@ class Precision:
     shrinkage: NDArray[Any]
 
     @classmethod
-    def of(cls, sample: Sample, study_variance: Floats, case_variance: NDArray[Any]) -> "Precision":
+    def of(cls, sample: Sample, study_variance: Floats, case_variance: NDArray[Any]) -> Precision:
         studies = sample.studies
         weights = (sample.present / (sample.variances + case_variance[:, None]))[:, None]
         totals = studies.sums(weights)
@@ -59,7 +59,7 @@ class WeightedFit:
     weighted_residuals: Floats
 
     @classmethod
-    def of(cls, sample: Sample, components: Floats) -> "WeightedFit":
+    def of(cls, sample: Sample, components: Floats) -> WeightedFit:
         precision = Precision.of(sample, *components.T)
         weighted = precision.times(sample.design)
         values, vectors = np.linalg.eigh(weighted @ sample.design.mT)

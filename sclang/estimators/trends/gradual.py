@@ -38,7 +38,7 @@ class _Profile(NamedTuple):
     gradient: Floats
     """The derivative of the profile quasi-likelihood `height` with respect to the decay."""
 
-    def take(self, columns: Integers | Mask) -> "_Profile":
+    def take(self, columns: Integers | Mask) -> _Profile:
         return _Profile._make(field[..., columns] for field in self)
 
 

@@ -14,7 +14,7 @@ from sclang.estimators.trends.result import Report, SeriesFit, refusal, runaway
 from sclang.estimators.trends.scoring import cross_product, invert, predict, solve
 from sclang.estimators.trends.series import Series
 
-Dispersion = Literal["pooled", "separate"]
+type Dispersion = Literal["pooled", "separate"]
 DISPERSION_NAMES = {
     "pooled": ["dispersion"],
     "separate": ["dispersion_baseline", "dispersion_treatment"],
@@ -79,7 +79,7 @@ def fit_trend(
 
     values = contrasts @ fit.coefficients
     report = Report(failures | runaway(values[0], variances[0]), confidence)
-    effect, *terms = map(report.tested, values, variances, dfs)
+    effect, *terms = map(report.tested, values, variances, dfs, strict=True)
     supporting = dict(zip(model.terms, terms, strict=True))
     supporting |= zip(DISPERSION_NAMES[dispersion], map(report.plain, fit.dispersions), strict=True)
     supporting["deviance"] = report.plain(family.deviance(fit.fitted, series.outcomes))

@@ -46,7 +46,7 @@ class PseudoLikelihood:
     @classmethod
     def around(
         cls, blocks: list[Block], groups: Mask, family: Family, predictor: Floats, fitted: Fitted
-    ) -> "PseudoLikelihood":
+    ) -> PseudoLikelihood:
         squares, deviation = fitted.squared_pearson, np.sqrt(fitted.variance)
         dispersions = groups @ squares / groups.sum(axis=1, keepdims=True)
         variance = np.log1p(squares.sum(axis=0) / fitted.weight.sum(axis=0))
@@ -133,5 +133,5 @@ class _Objective(NamedTuple):
     def at(self, points: Floats) -> Floats:
         return self.likelihood.misfit(self.members, points.T).T
 
-    def only(self, chosen: Integers) -> "_Objective":
+    def only(self, chosen: Integers) -> _Objective:
         return _Objective(self.likelihood, self.members[chosen])

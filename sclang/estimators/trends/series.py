@@ -24,7 +24,7 @@ class Series:
     outcomes: Floats
 
     @classmethod
-    def ordered(cls, time: Integers | Floats, treated: Mask, outcomes: Floats) -> "Series":
+    def ordered(cls, time: Integers | Floats, treated: Mask, outcomes: Floats) -> Series:
         order = np.argsort(time, kind="stable")
         values = np.asarray(outcomes, dtype=float)[order]
         observed = ~np.isnan(values).all(axis=1)

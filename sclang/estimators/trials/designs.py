@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from scipy import special
 
-Number = Any  # a number, an array of them in a search, or None for the one to be solved for
+type Number = Any  # a number, an array of them in a search, or None for the one to be solved for
 
 
 class TrialError(ValueError):

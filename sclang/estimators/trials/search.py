@@ -8,7 +8,7 @@ from sclang.estimators.arrays import Floats, Integers
 
 # For boxes with these lowest and highest corners (count, box): a score that nothing inside can
 # beat, exact for a single point and infinite if nothing inside will do, and one to break ties.
-Scores = Callable[[Integers, Integers], tuple[Floats, Floats]]
+type Scores = Callable[[Integers, Integers], tuple[Floats, Floats]]
 
 _BOXES_AT_ONCE = 20_000
 

@@ -1,16 +1,14 @@
 """What the estimands of a reliability study require of its components, claims and plans."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from sclang import ir
 from sclang.diagnostics import Diagnostic, Span, reliability, trials, values
 from sclang.identification.requirements import Asker
 from sclang.vocabulary import facets
 from sclang.vocabulary.facets import design_of
-
-if TYPE_CHECKING:
-    from sclang.estimators.reliability.terms import Design
+lazy from sclang.estimators.reliability.plans import LARGEST_COUNT, check_plan
+lazy from sclang.estimators.reliability.terms import Design, ReliabilityError
 
 
 def over_facets(asker: Asker, model: ir.Model | None) -> Iterator[Diagnostic]:
@@ -45,9 +43,6 @@ def has_raters(asker: Asker) -> Iterator[Diagnostic]:
 
 
 def sound_plan(asker: Asker, call: ir.Call) -> Iterator[Diagnostic]:
-    from sclang.estimators.reliability.plans import LARGEST_COUNT, check_plan
-    from sclang.estimators.reliability.terms import ReliabilityError
-
     if mistakes := list(_plan_mistakes(asker, call)):
         yield from mistakes
         return
@@ -86,7 +81,7 @@ def solvable(
         yield trials.nothing_to_solve(span, name)
 
 
-def unknown_terms(span: Span, design: "Design", terms: Iterable[str]) -> Iterator[Diagnostic]:
+def unknown_terms(span: Span, design: Design, terms: Iterable[str]) -> Iterator[Diagnostic]:
     for term in (term for term in terms if term != "residual"):
         if unknown := [name for name in term.split(":") if name not in design.names]:
             yield from (reliability.undeclared_facet(span, name, design.names) for name in unknown)
@@ -94,6 +89,6 @@ def unknown_terms(span: Span, design: "Design", terms: Iterable[str]) -> Iterato
             yield reliability.fixed_term(span, term)
 
 
-def _design(asker: Asker) -> "Design":
+def _design(asker: Asker) -> Design:
     assert asker.study.design is not None
     return design_of(asker.study.design)

@@ -13,8 +13,8 @@ from sclang.routines.case_level.ratios import truncated_answer, truncation
 from sclang.routines.findings import Answer, Findings
 
 # Claims that at most some share of interims is shorter than some time, as (time, share).
-ShortInterims = tuple[tuple[float, float], ...]
-Bounding = tuple[str, float]  # the zero rule and the level of the interval
+type ShortInterims = tuple[tuple[float, float], ...]
+type Bounding = tuple[str, float]  # the zero rule and the level of the interval
 
 
 def incidence(

@@ -1,10 +1,10 @@
 """The comparisons within each series: which rows count as baseline, and which as treatment."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +15,7 @@ from sclang.routines.findings import Answer, Figure, Findings, Notes, Origin, se
 from sclang.tables import expressions
 from sclang.tables.observations import Observations
 from sclang.tables.units import Unit
-
-if TYPE_CHECKING:
-    from sclang.routines.exhibits.predictions import Predictions
+lazy from sclang.routines.exhibits.predictions import Predictions
 
 UNPAIRED = "The last phase has no partner, so it is in no comparison ({rows})."
 
@@ -102,7 +100,7 @@ class Pairs:
         *,
         improvement: float | None = None,
         follow_up: Floats | None = None,
-        predictions: "Callable[[Observations], Predictions] | None" = None,
+        predictions: Callable[[Observations], Predictions] | None = None,
     ) -> Answer:
         """`improvement` is for an index whose sign does not follow the outcome's."""
         data, count = self.data, len(self.units)
@@ -167,7 +165,8 @@ def _each_treatment(data: Observations) -> Pairs:
     units, series, stretches = [], [], []
     for at, unit in enumerate(data.units):
         own = np.arange(data.starts[at], data.starts[at + 1])
-        for code in np.unique(codes[own][data.treated[own]]).tolist() or [None]:
+        given: Sequence[int | None] = np.unique(codes[own][data.treated[own]]).tolist()
+        for code in given or [None]:
             units.append(unit._replace(term=None if code is None else names[code]))
             series.append(at)
             stretches.append(own[~data.treated[own] | (codes[own] == code)])

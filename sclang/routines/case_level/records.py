@@ -40,9 +40,9 @@ def fit(records: Records, recording: ir.Call, confidence: float) -> Fits:
         for at, session in enumerate(chosen.tolist()):
             settings = {name: float(own[session]) for name, own in measurement.settings.items()}
             if recording.name != "momentary":
-                settings["intervals"] = lengths[session]
+                settings["intervals"] = int(lengths[session])
             groups.setdefault(
-                (procedure_of(recording.name, settings), lengths[session]), []
+                (procedure_of(recording.name, settings), int(lengths[session])), []
             ).append(at)
         for (procedure, length), members in groups.items():
             rows = np.flatnonzero(np.isin(records.session, chosen[members]))

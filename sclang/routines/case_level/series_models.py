@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,9 +14,7 @@ from sclang.routines.findings import Answer, Figure, Notes, figures
 from sclang.routines.horizon import Declared, find_horizon
 from sclang.tables.observations import Observations
 from sclang.tables.times import Clock
-
-if TYPE_CHECKING:
-    from sclang.routines.exhibits.predictions import Predictions
+lazy from sclang.routines.exhibits.predictions import Comparison, Predictions, of_series
 
 DEFAULT_VARIANCES = {"log": "poisson", "logit": "binomial"}
 
@@ -90,15 +88,13 @@ def fit(
             yield from (
                 Figure("follow_up", *pair) for pair in zip(pairs.units, follow_up, strict=True)
             )
-        for name in dict.fromkeys(name for _, fit in fits for name in fit.supporting):
+        for name in dict.fromkeys(*fit.supporting for _, fit in fits):
             parts = [
                 (members, fit.supporting[name]) for members, fit in fits if name in fit.supporting
             ]
             yield from figures(name, pairs.units, assembled(parts, len(own), 1))
 
-    def predictions(recorded: Observations) -> "Predictions":
-        from sclang.routines.exhibits.predictions import Comparison, of_series
-
+    def predictions(recorded: Observations) -> Predictions:
         comparisons = (
             Comparison(stretches[at], own[at].clock, own[at].elapsed, fit, member)
             for members, fit in fits

@@ -38,7 +38,7 @@ _WITHIN = ("cluster", "case", "series")
 _UNITS = {"percent": "%", "proportion": "proportion", "per_minute": "per minute", "count": "count"}
 
 
-def graphs_of(data: Observations) -> dict[Unit, "Graph"]:
+def graphs_of(data: Observations) -> dict[Unit, Graph]:
     """One for each study and measure in a file. Reported means have no sessions to draw."""
     if not data.study.has("outcome"):
         return {}
@@ -139,9 +139,9 @@ class Graph:
         for at, panel in zip(self._order, panels, strict=True):
             cases.setdefault(self._study.units[at].up_to("case"), []).append(panel)
         if (most := max(map(len, cases.values()))) > MOST_PANELS:
-            return [page for own in cases.values() for page in pages(own, MOST_PANELS)]
+            return [*pages(own, MOST_PANELS) for own in cases.values()]
         together = pages(list(cases.values()), MOST_PANELS // most)
-        return [[panel for own in page for panel in own] for page in together]
+        return [[*own for own in page] for page in together]
 
     @cached_property
     def _order(self) -> list[int]:
@@ -198,7 +198,7 @@ def _with_room_for_lines(panels: list[CasePanel]) -> list[CasePanel]:
 
 
 def _modelled(panel: CasePanel) -> list[float]:
-    return [value for line in panel.fitted + panel.projected for value in line.y]
+    return [*line.y for line in panel.fitted + panel.projected]
 
 
 def _leaves_scale(panel: CasePanel) -> bool:

@@ -38,7 +38,7 @@ def of_rows(rows: Sequence[Row], null: float | None) -> Iterator[Sketch]:
 
 def of_pool(average: Average, rows: Sequence[Row], title: str, null: float) -> Iterator[Sketch]:
     collected, kept = average.collected, average.kept
-    found = [own for part in collected.parts for own in figures("", part.units, part.estimate)]
+    found = [*figures("", part.units, part.estimate) for part in collected.parts]
     codes, studies = collected.studies
     variances = (collected.end("lower")[1] + collected.end("upper")[1])[:, 0]
     precise = kept & (variances > 0) & np.isfinite(variances)
@@ -146,11 +146,11 @@ def forest(
     extra: tuple[str, ...] = (),
 ) -> Iterator[Sketch]:
     """`groups` are by their headings. One with an empty heading stands alone."""
-    entries = [*(entry for own in groups.values() for entry in own), *summaries]
+    entries = [*(*own for own in groups.values()), *summaries]
     if not any(own.estimate is not None or own.bounds or own.interval for own in entries):
         return
     x = _scale(title, entries, null)
-    ends = [end for own in entries for pair in (own.interval, own.bounds) for end in pair or ()]
+    ends = [*(pair or ()) for own in entries for pair in (own.interval, own.bounds)]
     has_bounds, has_intervals = (
         any(own.bounds for own in entries),
         any(own.interval for own in entries),
@@ -173,7 +173,7 @@ def forest(
 
 def _scale(title: str, entries: Sequence[Entry], null: float | None) -> Scale:
     """It holds every estimate and finite bound, and all intervals but the wildest."""
-    values = [v for own in entries for v in (own.estimate, *(own.bounds or ()))]
+    values = [*(own.estimate, *(own.bounds or ())) for own in entries]
     core = scale_over(title, [*values, 0 if entries[0].role == "bar" else null])
     ends = [end for own in entries for end in own.interval or () if end is not None]
     beyond = [max(core.low - end, end - core.high, 0) for end in ends]

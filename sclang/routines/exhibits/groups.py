@@ -41,7 +41,7 @@ def balance(unit: Unit, fit: GroupFit) -> Iterator[Sketch]:
         if quantity == "imbalance_before"
     ]
     found = sorted((own for own in found if np.isfinite(own[1:]).all()), key=lambda o: -abs(o[1]))
-    values = [TOLERANCE, -TOLERANCE, *(value for own in found for value in own[1:])]
+    values = [TOLERANCE, -TOLERANCE, *(*own[1:] for own in found)]
     x = scale_over("Standardised difference, treated minus control", values)
     plots = []
     for page in pages(found, MOST_COVARIATES):
@@ -98,7 +98,7 @@ def discontinuity(
         else:
             curves = tuple(_polynomial(design, response, *shape))
         points = tuple(_bins(design, response, ends))
-        y = scale_over(capitalised(name), (v for own in curves + points for v in own.y))
+        y = scale_over(capitalised(name), (*own.y for own in curves + points))
         panels.append(ChartPanel("", x, y, curves, points, places=tuple(places)))
     caption = (
         f"The outcome on either side of the cutoff{of_split(unit)}. Points are means within bins, "
@@ -187,7 +187,7 @@ def johnson_neyman(
         if np.isfinite(margin).all():
             ends = as_numbers(effect - margin), as_numbers(effect + margin)
             bands.append(Band(as_numbers(x), *ends, style))  # type: ignore[arg-type]
-    limits = [0, *effect, *(value for band in bands for value in band.lower + band.upper)]
+    limits = [0, *effect, *(*(band.lower + band.upper) for band in bands)]
     panel = ChartPanel(
         "",
         scale_over(capitalised(moderator), (low, high)),

@@ -49,9 +49,9 @@ class Sessions:
             y,
             tuple(Phase(self._name(rows), self._start(rows[0])) for rows in phases),
             tuple(self._paths()),
-            tuple(line for rows in phases for line in self._criterion(rows)),
-            tuple(line for own in predictions for line in self._lines(own, False)),
-            tuple(line for own in predictions for line in self._lines(own, True)),
+            tuple(*self._criterion(rows) for rows in phases),
+            tuple(*self._lines(own, False) for own in predictions),
+            tuple(*self._lines(own, True) for own in predictions),
         )
 
     def _changes(self) -> Mask:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from math import ceil, isfinite
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,8 +12,6 @@ from sclang.estimators.arrays import Floats, Integers
 from sclang.figures.exhibits import Numbers, Plot, Scale, Trace
 from sclang.rows import LABELS, Row
 from sclang.tables.units import Unit
-
-T = TypeVar("T")
 
 MOST_POINTS = 1_000
 
@@ -39,7 +37,7 @@ class Sketch(NamedTuple):
     plot: Plot
 
 
-def pages(items: Sequence[T], most: int) -> list[Sequence[T]]:
+def pages[T](items: Sequence[T], most: int) -> list[Sequence[T]]:
     """As few as will do, and as even as can be."""
     count = ceil(len(items) / most)
     ends = [ceil(len(items) * at / count) for at in range(count + 1)] if count else []

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress, groupby
 from math import isfinite
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 
@@ -28,7 +28,7 @@ MOST_PANELS = 6
 MOST_CURVES = 6
 MOST_COLUMNS, MOST_ROWS = 12, 22
 
-Settings: TypeAlias = tuple[tuple[str, Any], ...]
+type Settings = tuple[tuple[str, Any], ...]
 
 
 class Sweep:
@@ -118,13 +118,9 @@ class Sweep:
             for unit in units:
                 for shown in [[own] for own in choices] if bounded else [choices]:
                     own = [lines.get((unit, settings), []) for settings in shown]
-                    curves = tuple(
-                        c for at, rows in enumerate(own) for c in _curves(rows, axis, at)
-                    )
+                    curves = tuple(*_curves(rows, axis, at) for at, rows in enumerate(own))
                     styles: Any = ("outer", "inner") if bounded else ("whiskers",)
-                    bands = tuple(
-                        b for rows in own for s in styles for b in _bands(rows, axis, s, y)
-                    )
+                    bands = tuple(*_bands(rows, axis, s, y) for rows in own for s in styles)
                     title = _joined(unit, self._spelled(shown[0]) * bounded)
                     panels.append(
                         ChartPanel(title, self._x(axis), y, curves, curves, bands, (TARGET_POWER,))

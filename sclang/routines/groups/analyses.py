@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from sclang import ir
 from sclang.estimators.arrays import Floats
@@ -11,11 +11,10 @@ from sclang.estimators.groups.least_squares import Columns
 from sclang.estimators.groups.result import GroupFit, Key
 from sclang.routines.groups.frames import Frame, Role
 from sclang.tables.units import Unit
+lazy from sclang.routines.exhibits.groups import regression
+lazy from sclang.routines.exhibits.sketches import Sketch
 
-if TYPE_CHECKING:
-    from sclang.routines.exhibits.sketches import Sketch
-
-Sketches: TypeAlias = "Iterable[Sketch]"
+type Sketches = Iterable[Sketch]
 
 
 class Analysis(NamedTuple):
@@ -42,8 +41,6 @@ def role_values(role: Role) -> Callable[[Frame], Floats]:
 
 def residual_checks(cause: Role) -> Callable[[Unit, Frame, GroupFit], Sketches]:
     def sketches(unit: Unit, frame: Frame, _: GroupFit) -> Sketches:
-        from sclang.routines.exhibits.groups import regression
-
         return regression(unit, frame, cause)
 
     return sketches

@@ -24,6 +24,7 @@ from sclang.routines.groups.analyses import (
 from sclang.routines.groups.balancing import robustness_probe
 from sclang.routines.groups.frames import ADJUSTERS, TREATMENT, Errors, Frame, cluster_means
 from sclang.tables.units import Unit
+lazy from sclang.routines.exhibits.groups import johnson_neyman
 
 MODERATOR = ("moderator", "pretest")
 _LINE_ROLES = ("outcome", TREATMENT, "moderator", *ADJUSTERS)
@@ -168,8 +169,6 @@ def moderation(errors: Errors) -> Analysis:
 
 
 def _regions(errors: Errors, unit: Unit, frame: Frame, _: GroupFit) -> Sketches:
-    from sclang.routines.exhibits.groups import johnson_neyman
-
     at_mean = lines.conditional_effect(*_lines(frame), inference=frame.inference(errors))
     return johnson_neyman(unit, at_mean, frame.outcome, frame.name(MODERATOR), errors[1])
 

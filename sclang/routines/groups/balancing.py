@@ -13,9 +13,10 @@ from sclang.estimators.groups.result import GroupError, GroupFit, Key, cautioned
 from sclang.routines.groups.analyses import Analysis, Sketches, noted, role_values
 from sclang.routines.groups.frames import ADJUSTERS, TREATMENT, Frame
 from sclang.tables.units import Unit
+lazy from sclang.routines.exhibits import groups
 
 # The adjustment, whom the effect is among, the number of subclasses, and the distance.
-Balancing = tuple[Any, Any, float | None, Any]
+type Balancing = tuple[Any, Any, float | None, Any]
 
 ALPHA = 0.05
 INDEPENDENT_ROWS = "This takes the rows to be independent, and so ignores their clusters."
@@ -42,8 +43,6 @@ def balanced(balancing: Balancing, confidence: float) -> Analysis:
 
 
 def balance_plots(unit: Unit, _: Frame, fit: GroupFit) -> Sketches:
-    from sclang.routines.exhibits import groups
-
     return groups.balance(unit, fit)
 
 

@@ -16,6 +16,7 @@ from sclang.estimators.groups.result import GroupFit, Key, cautioned, listed
 from sclang.routines.groups.analyses import Analysis, Sketches, supported
 from sclang.routines.groups.frames import ADJUSTERS, Errors, Frame
 from sclang.tables.units import Unit
+lazy from sclang.routines.exhibits.groups import discontinuity
 
 RECEIVED = ("exposure", "group")
 # Each covariate that is probed for a jump costs another fit.
@@ -85,8 +86,6 @@ def _jump(
         }
 
     def sketches(unit: Unit, frame: Frame, found: GroupFit) -> Sketches:
-        from sclang.routines.exhibits.groups import discontinuity
-
         cutoff = Cutoff(frame.name("running"), place, side)
         return discontinuity(unit, frame, found, cutoff, _received(frame), kernel or curve)
 

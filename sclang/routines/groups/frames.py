@@ -17,9 +17,9 @@ from sclang.tables.groups import IDENTIFIERS, Variables, taken
 from sclang.tables.table import Table
 
 # The kind of standard error, and the confidence.
-Errors = tuple[Any, float]
+type Errors = tuple[Any, float]
 # A role, or several of which the first that the data have is used.
-Role = str | tuple[str, ...]
+type Role = str | tuple[str, ...]
 
 ADJUSTERS = ("pretest", "covariates", "categories", "outcome_instruments")
 TREATMENT = ("group", "predictor")
@@ -58,7 +58,7 @@ class Frame:
 
     def names(self, *roles: str) -> list[str]:
         """Each once, with a column for each label but the first."""
-        return list(dict.fromkeys(name for role in roles for name in self._names.get(role, ())))
+        return list(dict.fromkeys(*self._names.get(role, ()) for role in roles))
 
     def values(self, role: Role) -> Floats:
         return self.variables[_first(self.variables, role) or ""][0].values
@@ -84,7 +84,7 @@ class Frame:
     def inference(self, errors: Errors) -> Inference:
         return Inference(errors[0], self.cluster, errors[1])
 
-    def along_with(self, *roles: Role) -> "Frame":
+    def along_with(self, *roles: Role) -> Frame:
         """For a probe that needs more columns, whose blanks must not cost the effect its rows."""
         return Frame(self.study, self.whole, (*self._roles, *roles), self.probing)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -20,8 +19,6 @@ from sclang.routines.groups.frames import ADJUSTERS, Frame
 from sclang.routines.groups.populations import Population, Resamples
 from sclang.tables.covariates import Covariate, read_covariate
 from sclang.tables.groups import GroupData
-
-T = TypeVar("T")
 
 REDRAWN = "outcomes redrawn from a fitted regression with a constant effect"
 # A covariate with more labels than this is adjusted for without a row for each.
@@ -69,7 +66,7 @@ def _findings(data: GroupData, estimate: Estimate) -> Findings:
     )
 
 
-def _attempt(data: GroupData, analysis: Analysis, work: Callable[[Frame], T]) -> tuple[Frame, T]:
+def _attempt[T](data: GroupData, analysis: Analysis, work: Callable[[Frame], T]) -> tuple[Frame, T]:
     """Turns an estimator's reason into a refusal, which tells of any rows that were left out."""
     lost: Notes = ()
     variables = dict(data.variables)
@@ -110,7 +107,7 @@ def _further(data: GroupData, analysis: Analysis) -> tuple[Covariate, ...]:
     return tuple(read(column) for key, column in distinct.items() if key not in taken)
 
 
-def _in_population(
+def _in_population[T](
     resamples: Resamples, analysis: Analysis, work: Callable[[Population, Analysis], T]
 ) -> T:
     def on_frame(frame: Frame) -> T:
@@ -145,7 +142,7 @@ def _unused(frame: Frame) -> Notes:
 
 
 def _support(data: GroupData, frame: Frame, fit: GroupFit) -> Iterator[Figure]:
-    columns = (own for role in ADJUSTERS for own in frame.whole.get(role, ()))
+    columns = (*frame.whole.get(role, ()) for role in ADJUSTERS)
     crowded = tuple(f"{own.name}[" for own in columns if len(own.labels) > MOST_LABELS_SHOWN)
     for (quantity, term), estimate in fit.supporting.items():
         if term and term.startswith(crowded):

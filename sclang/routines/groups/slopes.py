@@ -11,6 +11,7 @@ from sclang.estimators.groups.inputs import numbers
 from sclang.estimators.groups.result import GroupError, GroupFit, Key
 from sclang.routines.groups.analyses import Analysis, residual_checks, role_values
 from sclang.routines.groups.frames import ADJUSTERS, PREDICTOR, Errors, Frame, cluster_means
+lazy from sclang.estimators.groups.random_effects import random_effects
 
 _PAIR = ("outcome", PREDICTOR)
 
@@ -93,8 +94,6 @@ def groupwise(confidence: float) -> Analysis:
 
 
 def mixed(varying: str, terms: tuple[bool, bool, bool], confidence: float) -> Analysis:
-    from sclang.estimators.groups.random_effects import random_effects
-
     centered, cluster_mean, cross_level = terms
 
     def fit(frame: Frame) -> GroupFit:

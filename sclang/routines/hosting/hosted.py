@@ -1,7 +1,6 @@
 """Gives a host's function its view of the data: once, or for each replicate of a simulation."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,9 +14,8 @@ from sclang.routines.hosting.host_calls import Caller, Reply, read_only
 from sclang.routines.panels import require_one_scale
 from sclang.tables.observations import Observations
 from sclang.vocabulary.hosted import HostedCall
-
-if TYPE_CHECKING:
-    from sclang.routines.simulation.single_case import Sample
+lazy from sclang.routines.simulation.single_case import Sample
+lazy from sclang.routines.truths import under_treatment
 
 ONE_CONDITION = (
     "This series lacks outcomes under baseline or under treatment. Check `phases` and any `where`."
@@ -59,12 +57,12 @@ def all_series(study: Observations, call: HostedCall) -> Answer:
     ]
 
 
-def true_of_series(sample: "Sample", pairs: Pairs, call: HostedCall) -> Answer:
+def true_of_series(sample: Sample, pairs: Pairs, call: HostedCall) -> Answer:
     values = _true_values(sample, pairs, call)
     return pairs.answer(Estimate(values), "", improvement=Caller(call).improvement)
 
 
-def true_of_cases(sample: "Sample", study: Observations, call: HostedCall) -> Answer:
+def true_of_cases(sample: Sample, study: Observations, call: HostedCall) -> Answer:
     """The mean over the series, and over the batch, in which they are drawn afresh."""
     values = _true_values(sample, compared(study, "condition"), call)
     known = values[np.isfinite(values)]
@@ -87,16 +85,10 @@ def _series(pairs: Pairs) -> Iterator[list[hosting.Series]]:
         ]
 
 
-def _true_values(sample: "Sample", pairs: Pairs, call: HostedCall) -> Floats:
-    from sclang.routines.truths import under_treatment
-
+def _true_values(sample: Sample, pairs: Pairs, call: HostedCall) -> Floats:
     caller, values = Caller(call), np.full((len(pairs.units), pairs.batch), np.nan)
     moments = np.stack(
-        [
-            own
-            for name in ("score", "error_variance")
-            for own in under_treatment(sample, pairs, name)
-        ],
+        [*under_treatment(sample, pairs, name) for name in ("score", "error_variance")],
         axis=-1,
     )
     signs = pairs.data.measurement.improvement[pairs.series]

@@ -71,6 +71,6 @@ def _analysis(given: GroupData | Resamples, call: HostedCall) -> Analysis:
     def true_value(frame: Frame) -> float:
         return caller.true_value(view(frame), data.unit)
 
-    roles = ("outcome", "group", *(role for used in uses for role in _ROLES.get(used, ())))
+    roles = ("outcome", "group", *(*_ROLES.get(used, ()) for used in uses))
     stated = call.hosted.estimand.true_value is not None
     return Analysis(fit, roles, role_values("group"), true_value if stated else None)

@@ -18,10 +18,11 @@ from sclang.routines.planning.answering import between, by_term, declined, exact
 from sclang.routines.planning.claims import explained, linear_claims
 from sclang.tables.units import Unit
 from sclang.vocabulary.facets import design_of, raters_of
+lazy from sclang.estimators.reliability.fit import fit_components
+lazy from sclang.routines.planning.observing import Observed
 
-if TYPE_CHECKING:  # Fitting needs SciPy's matrices, which given variances do not.
+if TYPE_CHECKING:  # As the type of a field, a lazy import would be resolved at once.
     from sclang.estimators.reliability.fit import Fit
-    from sclang.routines.planning.observing import Observed
 
 _LONGEST_SUM = 60
 
@@ -34,16 +35,14 @@ class Known(NamedTuple):
     components: Components
     source: str
     notes: Notes = ()
-    fit: "Fit | None" = None
+    fit: Fit | None = None
 
     def method(self, what: str, confidence: float) -> str:
         interval = f", with a {100 * confidence:g}% generalised pivotal interval"
         return f"{what}, from {self.source}{interval if self.fit else ''}"
 
 
-def fitted(observed: "Observed") -> Known:
-    from sclang.estimators.reliability.fit import fit_components
-
+def fitted(observed: Observed) -> Known:
     try:
         fit = fit_components(observed.model, observed.outcome)
     except ReliabilityError as problem:
@@ -83,7 +82,7 @@ def theoretical(block: str, declared: ir.Call) -> Answer:
     return [by_term(Unit(block), orders, method, notes_by_term=parts)]
 
 
-def observational(observed: "Observed") -> Answer:
+def observational(observed: Observed) -> Answer:
     """Table 2 of Raudenbush et al. (2011), with the counts of cells that it rests on."""
     model, unit = observed.model, observed.unit
     width = max(map(len, model.fitted)) + 1

@@ -65,7 +65,7 @@ def _costs(call: ir.Call, planned: Planned) -> Costs:
     unit = measuring.pop("", 0.0)
     if planned.measured:
         known = planned.measured.measurement.known.design.names
-        for name in (name for term in measuring if term != RESIDUAL for name in term.split(":")):
+        for name in (*term.split(":") for term in measuring if term != RESIDUAL):
             if name not in known:
                 raise SpecError(mistakes.undeclared_facet(priced.span, name, known))
     return Costs(call.get("site_cost"), unit, measuring)

@@ -52,7 +52,7 @@ class Blueprint:
         (simulator,) = library.word("design", self.study.design.name).words("simulator")
         return import_module(f"{__package__}.{simulator}").build(self, columns)
 
-    def changed(self, cases: ir.Value, effect: ir.Value) -> "Blueprint":
+    def changed(self, cases: ir.Value, effect: ir.Value) -> Blueprint:
         study = self.study
         if cases is not None:
             study = study.scheduling(ir.Binding(name="cases", value=cases))
@@ -70,7 +70,7 @@ class Blueprint:
         entries: tuple[ir.Binding | ir.Parameter, ...] = (*schedule, *self.study.population)
         return next((entry for entry in entries if isinstance(entry.value, ir.Unknown)), None)
 
-    def solved(self, value: float) -> "Blueprint":
+    def solved(self, value: float) -> Blueprint:
         if (unknown := self.unknown) is None:
             return self
         known = unknown.model_copy(update={"value": value})

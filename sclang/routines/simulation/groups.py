@@ -35,7 +35,7 @@ class Sampler(NamedTuple):
     quotas: list[int]
 
     @classmethod
-    def of(cls, data: GroupData, cases: float | None) -> "Sampler":
+    def of(cls, data: GroupData, cases: float | None) -> Sampler:
         noun = next((role for role in IDENTIFIERS if role in data.variables), "row")
         owners = np.arange(len(data.table)) if noun == "row" else _codes(data, noun)
         kinds = numbered(_kinds(data, owners))
@@ -89,7 +89,7 @@ def _kinds(data: GroupData, owners: Integers) -> Integers:
         data.variables[role][0].values for role in ("group", "period") if role in data.variables
     ]
     if design == "crossover":
-        sides = [sides[0] == (sides[1] == sides[1].min())]
+        sides = [(sides[0] == (sides[1] == sides[1].min())).astype(float)]
     for side in sides if design != "discontinuity" else ():
         counts = np.bincount(owners, side)
         if ((counts == 0) | (counts == sizes)).all():

@@ -22,8 +22,8 @@ from sclang.tables.observations import Observations
 LARGEST_VALUE = 1e30
 
 # A term's fixed effect, a covariance between terms at some level, or a setting by its name.
-Key = Term | tuple[Level, Term, Term] | str
-Entries = dict[Key, tuple[str, float]]
+type Key = Term | tuple[Level, Term, Term] | str
+type Entries = dict[Key, tuple[str, float]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,7 @@ def normal_source(
     centred = f", with levels at B = {end:g}" if "trend" in stated else ""
     values = {key: value for key, (_, value) in entries.items()}
     population = _population(values, layout.clock.occasion(end))
-    needed = {name for term in population.fixed for name in term.covariates}
+    needed = {*term.covariates for term in population.fixed}
     covariates = {
         name: covariates.get(name, np.zeros(len(layout.time)))
         for name in needed | covariates.keys()
@@ -126,7 +126,7 @@ def _population(values: dict[Key, float], centre: float) -> Population:
     pairs = {key: value for key, value in values.items() if isinstance(key, tuple)}
     random = []
     for level in sorted({key[0] for key in pairs}):
-        terms = tuple(sorted({term for key in pairs if key[0] == level for term in key[1:]}))
+        terms = tuple(sorted({*key[1:] for key in pairs if key[0] == level}))
         covariance = np.array(
             [[pairs.get((level, min(a, b), max(a, b)), 0.0) for a in terms] for b in terms]
         )

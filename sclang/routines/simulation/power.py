@@ -11,7 +11,7 @@ import numpy as np
 from sclang import ir
 from sclang.diagnostics import Diagnostic, SpecError, simulation
 from sclang.diagnostics.phrases import counted
-from sclang.estimators.arrays import Mask
+from sclang.estimators.arrays import Floats, Mask
 from sclang.estimators.estimate import Estimate, changed, qualify
 from sclang.estimators.monte_carlo import Tally, performance
 from sclang.identification.estimands import ResultType
@@ -72,7 +72,7 @@ def simulate(
     def at(value: float) -> Answer:
         worlds = {own.study.name: own.solved(value).world(rehearsal.columns) for own in planned}
         found = replicator(rehearsal, worlds, type_.null, replicates, seed, loses_sessions)
-        notes = tuple(dict.fromkeys(note for world in worlds.values() for note in world.notes))
+        notes = tuple(dict.fromkeys(*world.notes for world in worlds.values()))
         seen = {*found.units, *(unit.split for unit in found.units)}
         refused = set_aside({unit: why for unit, why in found.refusals.items() if unit not in seen})
         return ([_findings(found, replicates, seed, notes)] if found.units else []) + refused
@@ -153,7 +153,7 @@ def _solved(at: Callable[[float], Answer], target: float, blueprint: Blueprint) 
     def power(value: float) -> float:
         if too_small_to_test(value):
             return 0.0
-        return float(np.nan_to_num(tried(value).estimate.value).item())  # type: ignore[arg-type]
+        return _or_zero(tried(value).estimate.value)
 
     unknown, study = blueprint.unknown, blueprint.study
     assert unknown is not None
@@ -170,7 +170,7 @@ def _solved(at: Callable[[float], Answer], target: float, blueprint: Blueprint) 
         sign = -1 if study.improvement == "decrease" else 1
         size = _three_errors(tried(0.0)) if is_group else _typical_size(blueprint)
         value, slope = solving.smallest(name, power, target, sign * size)
-        se = float(np.nan_to_num(tried(value).estimate.se).item()) / slope  # type: ignore[arg-type]
+        se = _or_zero(tried(value).estimate.se) / slope
     reached = tried(float(value))
     (unit,) = reached.units
 
@@ -202,3 +202,7 @@ def _typical_size(blueprint: Blueprint) -> float:
         return float(np.sqrt(variance))
     fitted = blueprint.data and not blueprint.study.has_streams
     return float(np.nanstd(blueprint.data.outcomes)) if fitted else 1.0
+
+
+def _or_zero(figure: Floats | None) -> float:
+    return 0.0 if figure is None else float(np.nan_to_num(figure).item())

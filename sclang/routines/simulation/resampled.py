@@ -25,7 +25,7 @@ class Resampled:
     )
 
     @classmethod
-    def of(cls, layout: Observations, real: Observations, model: Integers) -> "Resampled":
+    def of(cls, layout: Observations, real: Observations, model: Integers) -> Resampled:
         cell = (2 * real.series + real.treated)[real.observed]
         sizes = np.bincount(cell, minlength=2 * len(real.units))
         cells = 2 * model[layout.series] + layout.treated

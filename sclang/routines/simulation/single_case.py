@@ -107,7 +107,7 @@ def build(blueprint: Blueprint, columns: Collection[str]) -> SingleCaseWorld:
         except refusals.Refusal as refusal:
             faults[unit] = refusal.diagnostics
     if not sources:
-        raise SpecError(*(found for own in faults.values() for found in own))
+        raise SpecError(*(*own for own in faults.values()))
     layout = layout.select(np.flatnonzero([unit.split in sources for unit in layout.units]))
     layout = replace(layout, table=layout.table.renumbered(), set_aside=faults)
     missing = (study.schedule and study.schedule.get("missing")) or 0.0

@@ -13,7 +13,7 @@ SURELY_TESTABLE = 16
 MOST_DOUBLINGS = 10
 HALVINGS = 8
 
-Power = Callable[[float], float]
+type Power = Callable[[float], float]
 
 
 def fewest(name: str, power: Power, target: float, least: int, most: int = LARGEST_COUNT) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from sclang.estimators.arrays import Floats
 from sclang.tables.observations import Observations
 
-Truth = tuple[Floats, Floats]
+type Truth = tuple[Floats, Floats]
 
 
 class Outcomes(NamedTuple):

@@ -30,12 +30,12 @@ class Collected:
 
     @cached_property
     def units(self) -> list[Unit]:
-        return [unit for part in self.parts for unit in part.units]
+        return [*part.units for part in self.parts]
 
     @cached_property
     def studies(self) -> tuple[Integers, list[str]]:
         """Each effect's study, as a place in a list of names. Blocks may share a study."""
-        labels = [label for part in self.parts for label in _study_labels(part)]
+        labels = [*_study_labels(part) for part in self.parts]
         keys = {label: label_key(label) for label in dict.fromkeys(labels)}
         names = {key: label for label, key in sorted(keys.items(), key=lambda pair: pair[::-1])}
         places = {key: at for at, key in enumerate(names)}
@@ -77,7 +77,7 @@ class Collected:
         return sorted(found)
 
     def assumptions(self, kept: Mask) -> tuple[str, ...]:
-        claims = (claim for part, _ in self._contributing(kept) for claim in part.assumptions)
+        claims = (*part.assumptions for part, _ in self._contributing(kept))
         return tuple(dict.fromkeys(claims))
 
     def follow_up(self, kept: Mask) -> Floats | None:
@@ -124,7 +124,7 @@ def of_results(results: tuple[Answer | Each, ...], names: tuple[str, ...]) -> Co
     answers = list(map(gather, results))
     if len(answers) > 1:
         _require_distinct(answers, names)
-    parts = [findings for answer in answers for findings in answer]
+    parts = [*answer for answer in answers]
     _require_one_follow_up(parts)
     return Collected(parts)
 
@@ -160,7 +160,7 @@ def _study_labels(findings: Findings) -> list[str]:
 def _require_distinct(answers: Sequence[Answer], names: Sequence[str]) -> None:
     owners: dict[Unit, int] = {}
     for at, answer in enumerate(answers):
-        for unit in (unit for findings in answer for unit in _sources(findings)):
+        for unit in (*_sources(findings) for findings in answer):
             if (first := owners.setdefault(unit._replace(term=None), at)) != at:
                 raise SpecError(pooling.counted_twice(str(unit), (names[first], names[at])))
 

@@ -119,7 +119,7 @@ class _Jump:
         parts = [window.part(response) for window in self._windows]
 
         def estimate(weights: Floats, fits: Sequence[Polynomial]) -> Estimate:
-            noise = np.concatenate(list(map(Window.noise, self._windows, parts, fits)))
+            noise = np.concatenate(list(map(Window.noise, self._windows, parts, fits, strict=True)))
             error = np.sqrt(variance(weights * noise, self._cluster))
             value = origin + float(weights @ np.concatenate(parts))
             return inferred(value, error, self._confidence, self._df)

@@ -10,8 +10,8 @@ from sclang.estimators.groups.discontinuity.design import Design, distinct
 from sclang.estimators.groups.least_squares import Regressors
 from sclang.estimators.groups.result import GroupError
 
-Kernel = Literal["triangular", "uniform"]
-LocalErrors = Literal["nn", "hc0", "hc1", "hc2", "hc3"]
+type Kernel = Literal["triangular", "uniform"]
+type LocalErrors = Literal["nn", "hc0", "hc1", "hc2", "hc3"]
 
 _NEIGHBOURS = 3
 # Distances that agree to this share are equal, so that rounding decides nothing.
@@ -51,7 +51,7 @@ class Window:
     def part(self, response: Floats) -> Floats:
         return self.side.part(response)[: self.size]
 
-    def noise(self, response: Floats, polynomial: "Polynomial") -> Floats:
+    def noise(self, response: Floats, polynomial: Polynomial) -> Floats:
         """Residuals, scaled so that their squares estimate each row's variance."""
         if self.cluster is None and self._se == "nn":
             return self._from_neighbours(response)

@@ -14,8 +14,8 @@ from sclang.estimators.groups.matching import search
 from sclang.estimators.groups.matching.propensity import Among, Propensity
 from sclang.estimators.groups.result import GroupError, listed
 
-Algorithm = Literal["nearest", "optimal"]
-Distance = Literal["propensity", "mahalanobis"]
+type Algorithm = Literal["nearest", "optimal"]
+type Distance = Literal["propensity", "mahalanobis"]
 
 # Optimal matching off a line holds this many distances at most, in 200 MB.
 MOST_PAIRS = 25_000_000

@@ -11,7 +11,7 @@ from sclang.estimators.arrays import Floats, Mask
 from sclang.estimators.groups.least_squares import Columns, Regressors
 from sclang.estimators.groups.result import GroupError, listed
 
-Among = Literal["everyone", "treated"]
+type Among = Literal["everyone", "treated"]
 
 _MOST_STEPS = 60
 

@@ -6,6 +6,9 @@
 from heapq import heappop, heappush
 
 import numpy as np
+lazy from scipy.optimize import linear_sum_assignment
+lazy from scipy.spatial import KDTree
+lazy from scipy.spatial.distance import cdist
 
 from sclang.estimators.arrays import Floats, Integers
 
@@ -17,8 +20,6 @@ def nearest(seekers: Floats, pool: Floats) -> Integers:
     """With replacement. On a line, here and below, the pool is in ascending order."""
     if pool.shape[1] == 1:
         return np.searchsorted((pool[1:, 0] + pool[:-1, 0]) / 2, seekers[:, 0])
-    from scipy.spatial import KDTree
-
     return np.asarray(KDTree(pool, leafsize=32).query(seekers)[1])
 
 
@@ -27,8 +28,6 @@ def nearest_other(pool: Floats) -> Integers:
     if pool.shape[1] == 1:
         gaps = np.r_[np.inf, np.diff(pool[:, 0]), np.inf]
         return np.arange(len(pool)) + np.where(gaps[:-1] <= gaps[1:], -1, 1)
-    from scipy.spatial import KDTree
-
     return np.asarray(KDTree(pool, leafsize=32).query(pool, [2])[1])[:, 0]
 
 
@@ -36,8 +35,6 @@ def greedy(seekers: Floats, pool: Floats, places: Integers) -> Integers:
     """Each seeker in turn takes the nearest point that has a place left."""
     if pool.shape[1] == 1:
         return _greedy_on_line(seekers[:, 0], pool[:, 0], places)
-    from scipy.spatial import KDTree
-
     left, chosen = places.tolist(), []
     block = max(128, len(seekers) // _REBUILDS)
     for start in range(0, len(seekers), block):
@@ -81,9 +78,6 @@ def optimal(seekers: Floats, pool: Floats, places: Integers) -> Integers:
     seats = np.repeat(np.arange(len(pool)), np.minimum(places, len(seekers)))
     if pool.shape[1] == 1:
         return seats[_optimal_on_line(seekers[:, 0], pool[seats, 0])]
-    from scipy.optimize import linear_sum_assignment
-    from scipy.spatial.distance import cdist
-
     return seats[linear_sum_assignment(cdist(seekers, pool[seats]))[1]]
 
 

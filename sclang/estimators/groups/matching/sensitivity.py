@@ -13,7 +13,7 @@ from sclang.estimators.groups.least_squares import ROUNDING, Columns, least_squa
 from sclang.estimators.groups.result import GroupError, GroupFit, Key, figure, inferred, listed
 
 # Pratt's variant ranks the zero differences before it drops them.
-PairTest = Literal["signed_rank", "pratt", "sign"]
+type PairTest = Literal["signed_rank", "pratt", "sign"]
 
 
 def matched_pairs(columns: Columns, difference: str, confidence: float = 0.95) -> GroupFit:
