@@ -52,6 +52,7 @@ def test_a_failure_is_json_too(copy):
         ["run", SPEC, "--data", "x"],
         ["run", SPEC, "-o", "a.exe"],
         ["run", SPEC, "--workers", "0"],
+        ["init", "a.csv", "b.csv", "--output", "both.sc"],
     ],
 )
 def test_wrong_usage_exits_with_2(words):

@@ -1,6 +1,5 @@
 """The `sclang` command. Only this package prints or exits."""
 
-import atexit
 import gc
 import os
 import sys
@@ -20,8 +19,6 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):  # A file or a program gets every name intact.
         encoding = None if stream.isatty() else "utf-8"
         stream.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
-    statuses: list[int] = []
-    atexit.register(_leave, statuses)  # Now, so that it comes after the handlers of libraries.
     try:
         status = execute(sys.argv[1:])
         sys.stdout.flush()
@@ -31,16 +28,8 @@ def main() -> NoReturn:
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 1
-    statuses.append(status)
+    gc.freeze()  # Spares the interpreter a last collection as it exits.
     sys.exit(status)
-
-
-def _leave(statuses: list[int]) -> None:
-    """After an orderly end, skips freeing the modules, which takes a twentieth of a short run."""
-    if statuses:
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os._exit(statuses[0])
 
 
 def execute(words: list[str]) -> int:

@@ -37,6 +37,8 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
         if options.figure_format and not options.figures:
             parser.error("--figure-format needs `--figures DIR`, the folder to put them in")
         options.figure_format = options.figure_format or FIGURE_FORMATS[0]
+    if options.command == "init" and options.output and len(options.tables) > 1:
+        parser.error("--output names one spec; without it, each is written beside its data file")
     pairs = getattr(options, "data", [])
     options.data = dict(pairs)
     if len(options.data) < len(pairs):
@@ -109,10 +111,12 @@ def _add_authoring(commands: Any) -> None:
         own.set_defaults(handler=f"authoring.{name}")
         return own
 
-    init = command("init", "draft a spec for a data file, or copy an example")
+    init = command("init", "draft a spec for each data file, or copy an example")
     init.set_defaults(handler="starting.init")
     source = init.add_mutually_exclusive_group()
-    source.add_argument("table", type=Path, nargs="?", metavar="DATA", help="the data file")
+    source.add_argument(
+        "tables", type=Path, nargs="*", metavar="DATA", help="one data file or more"
+    )
     source.add_argument("--example", nargs="?", metavar="NAME", help="with no name, list them")
     init.add_argument(
         "--output",

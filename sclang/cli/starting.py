@@ -4,6 +4,7 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from sclang.authoring.examples import example_files, examples
@@ -15,19 +16,26 @@ lazy from sclang.authoring.drafting import draft_spec
 
 
 def init(options: Namespace) -> int:
-    try:
-        if options.table:
-            return _draft(options.table, options.output or options.table.with_suffix(".sc"))
-        return _copy(options.example, options.output or Path())
-    except SpecError as problem:
-        complain(problem.diagnostics)
-        return 1
+    """A file that cannot be drafted does not stop the others."""
+    jobs = [
+        partial(_draft, table, options.output or table.with_suffix(".sc"))
+        for table in options.tables
+    ] or [partial(_copy, options.example, options.output or Path())]
+    status = 0
+    for job in jobs:
+        try:
+            status = max(status, job())
+        except SpecError as problem:
+            complain(problem.diagnostics)
+            status = 1
+    return status
 
 
 def _draft(table: Path, spec: Path) -> int:
     _require_new(spec)
     require_writable(spec, [table])
-    text = draft_spec(table, spec.parent, _ask if sys.stdin.isatty() else lambda *_: None)
+    ask = partial(_ask, table) if sys.stdin.isatty() else lambda *_: None
+    text = draft_spec(table, spec.parent, ask)
     write_file(spec, text.encode())
     print(f"Wrote {spec}. Read it through, then: sclang check {spec}")
     return 0
@@ -59,8 +67,8 @@ def _require_new(path: Path) -> None:
         raise SpecError(data.unwritable(str(path), "it exists already"))
 
 
-def _ask(question: str, choices: Sequence[str]) -> int | None:
-    print(f"\n{printable(question)}")
+def _ask(table: Path, question: str, choices: Sequence[str]) -> int | None:
+    print(f"\n{printable(table.name)}: {printable(question)}")
     numbers = {str(at + 1): at for at in range(len(choices))}
     for number, at in numbers.items():
         print(f"  {number}  {printable(choices[at])}")

@@ -21,10 +21,6 @@ class Need(NamedTuple):
     optional: bool = False
 
 
-def describe(claim: ir.Claim) -> str:
-    return spell(claim)
-
-
 def require_consistent(found: Sequence[ir.Claim]) -> None:
     found = [claim for claim in found if not isinstance(claim.limit, ir.Sum)]
     floors = [claim for claim in found if claim.relation == ">="]
@@ -32,11 +28,11 @@ def require_consistent(found: Sequence[ir.Claim]) -> None:
     for first, second in product(floors + ceilings, ceilings):
         if _contradict(first, second):
             later = max(first, second, key=lambda claim: claim.span.line or 0)
-            raise SpecError(claims.contradiction(later.span, describe(first), describe(second)))
+            raise SpecError(claims.contradiction(later.span, spell(first), spell(second)))
     for shape in (claim for claim in found if claim.subject.name == "exponential"):
         for share, mean in product(floors + ceilings, repeat=2):
             if _not_exponential(shape.subject.get("period"), share, mean):
-                named = describe(share), describe(mean), describe(shape)
+                named = spell(share), spell(mean), spell(shape)
                 raise SpecError(claims.contradiction(shape.span, *named))
 
 
@@ -84,7 +80,7 @@ def need(pattern: tree.Expression, given: Sequence[ir.Claim], evaluation: Evalua
             example = f"{pattern.name.text}({', '.join(evaluation.arguments(pattern))})"
         case _:
             example = evaluation.value(pattern)
-    return Need(example, tuple(claim for claim in given if describe(claim) == example))
+    return Need(example, tuple(claim for claim in given if spell(claim) == example))
 
 
 def _short_periods(name: str, period: str, length: object, given: Sequence[ir.Claim]) -> Need:

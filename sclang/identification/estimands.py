@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 from sclang import ir
 from sclang.diagnostics import Log, SpecError, claims, models, names
-from sclang.identification.claims import Need, describe, need
+from sclang.identification.claims import Need, need
 from sclang.identification.requirements import Asker, requirement
 from sclang.identification.requirements.groups import unidentified
 from sclang.identification.rules import Evaluation, Invocation
 from sclang.identification.sources import Source, reading
+from sclang.ir.spelling import spell
 from sclang.syntax import tree
 from sclang.vocabulary import library
 from sclang.vocabulary.hosted import word_of
@@ -115,7 +116,7 @@ def identify(
         directions=frozenset(*_directions(evaluation) for evaluation in evaluations),
         follow_up=first.last("follow_up"),
         is_bounds=any(part.is_bounds for part in parts),
-        assumptions=tuple(dict.fromkeys(map(describe, used))),
+        assumptions=tuple(dict.fromkeys(map(spell, used))),
         null=first.last("null", 0.0),
     )
     if inputs := first.last("like"):
@@ -256,7 +257,7 @@ def _apply_rules(evaluation: Evaluation, asker: Asker, given: Sequence[ir.Claim]
         answer = Invocation("bounds.tightest", (tuple(invocations), evaluation.names["confidence"]))
     if used:
         notes = [*library.word("claim", c.subject.name).words("note") for c in used]
-        assumptions = tuple(dict.fromkeys(map(describe, used)))
+        assumptions = tuple(dict.fromkeys(map(spell, used)))
         answer = Invocation("answers.resting_on", (answer, assumptions, tuple(notes)))
     truth = evaluation.last("truth")
     return _Applied(

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from sclang import ir
 from sclang.diagnostics import Diagnostic, Log, Span, claims, names, simulation, values
-from sclang.identification.claims import describe, require_consistent
+from sclang.identification.claims import require_consistent
 from sclang.identification.estimands import Identified, identify
 from sclang.identification.settling import require_ordered_times, settle, settle_study
-from sclang.ir.spelling import as_written
+from sclang.ir.spelling import as_written, spell
 
 
 class Setting(NamedTuple):
@@ -125,7 +125,7 @@ class Identifier:
             warning = values.idle_argument(binding.span, call.name, binding.name)
             self._note(binding.span, None if binding.name in identified.names_read else warning)
         for claim in identified.given:
-            self._note(claim.span, claims.idle_claim(claim.span, describe(claim)))
+            self._note(claim.span, claims.idle_claim(claim.span, spell(claim)))
         for claim in identified.claims_used:
             self._note(claim.span, None)
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from sclang import ir
 from sclang.diagnostics.phrases import code_list, printable
-from sclang.identification.claims import describe
 from sclang.identification.results import Identifier
-from sclang.ir.spelling import as_requested
+from sclang.ir.spelling import as_requested, spell
 from sclang.prose.grounds import Grounds, View, models_of, said
 from sclang.prose.models import model_equation
 from sclang.prose.scenes import doc_of
@@ -58,7 +57,7 @@ def _routes(views: Sequence[View]) -> Iterator[str]:
         by_recording = scene.word.reads("recording")
         recording = scene.names["recording"].name
         source = f"`recording {recording}`" if by_recording else f"`design {design.name}`"
-        claims = code_list(dict.fromkeys(map(describe, identified.claims_used)))
+        claims = code_list(dict.fromkeys(map(spell, identified.claims_used)))
         outcome = "only bounds" if identified.type.is_bounds else "a point"
         given = f"given {claims}" if claims else "with no claim"
         routes.setdefault(f"From {source}, {given}: {outcome}.", []).append(scene)

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from sclang import ir
 from sclang.diagnostics.phrases import code_list, listing
-from sclang.identification.claims import describe
 from sclang.identification.estimands import Identified
 from sclang.identification.results import Identifier, Point, Setting
 from sclang.identification.settling import settle
@@ -127,7 +126,7 @@ def _claim_words(claims: Sequence[ir.Claim]) -> str:
         names = {own.name: own.value for own in claim.subject.arguments} | {
             "limit": claim.limit,
             "relation": {"<=": "at most", ">=": "at least"}.get(claim.relation, "exactly"),
-            "claim": f"`{describe(claim)}`",
+            "claim": f"`{spell(claim)}`",
         }
         return Scene(library.word("claim", name), names, [Units()], {})
 
@@ -142,7 +141,7 @@ def rests_on(views: Sequence[View]) -> Iterator[str]:
     yield from said("rests_on", views)
     for claims, among in _claims(views).items():
         is_plain = len(claims) == 1 and claims[0].subject.name != "var"
-        spelt = f" (`{describe(claims[0])}`)" * is_plain
+        spelt = f" (`{spell(claims[0])}`)" * is_plain
         sentence = f"It is assumed that {_claim_words(claims)}{spelt}."
         yield qualified(sentence, among, [view.scene for view in views])
 

@@ -207,3 +207,12 @@ def test_an_observational_draft_runs_and_claims_nothing(drafted):
     spec = drafted(pupils(lambda n: n % 4), "212")
     assert list(fill(spec)) == ["mine.difference"]
     assert fill(spec, ("# estimate", "estimate"))["mine.effect"].assumptions == ("ignorability",)
+
+
+def test_each_of_several_files_gets_a_draft_though_one_is_missing(tmp_path):
+    first = sheet(tmp_path, STAGGERED).rename(tmp_path / "first.csv")
+    last = sheet(tmp_path, ["AAABBBAAABBB"] * 3)
+    status, _, err = command("init", first, tmp_path / "absent.csv", last)
+    assert status == 1 and "absent.csv" in err
+    assert "design multiple_baseline" in first.with_suffix(".sc").read_text()
+    assert "design reversal" in last.with_suffix(".sc").read_text()

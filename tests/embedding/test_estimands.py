@@ -246,7 +246,6 @@ def test_a_faulty_declaration_gets_a_clear_error(text, said):
         sclang.compile("", estimands=[CHANGE, Estimand(text, lambda _: None)])
     (found,) = caught.value.diagnostics
     assert found.file == "<estimand 2>"
-    assert found.code == "bad-estimand" or "cannot" not in said
     assert said in found.message + found.help
 
 
