@@ -41,6 +41,11 @@ def notes(result):
     return " ".join(result.notes)
 
 
+def unwrapped(printed):
+    """Where lines break depends on the length of the temporary folder's name."""
+    return " ".join(printed.split())
+
+
 def command(*words):
     """`sclang WORDS`, in this process."""
     out, err = io.StringIO(), io.StringIO()

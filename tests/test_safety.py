@@ -8,7 +8,7 @@ import pytest
 
 import sclang
 from sclang.syntax.grammar import _private_cache
-from tests.running import ROOT, SPECS
+from tests.running import ROOT, SPECS, unwrapped
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and limits")
 
@@ -97,4 +97,4 @@ def test_a_spec_past_a_limit_is_refused_within_little_time_and_memory(way, tmp_p
         text=True,
         check=False,
     )
-    assert done.returncode == 1 and "past the limit" in done.stderr, done.stderr[-2000:]
+    assert done.returncode == 1 and "past the limit" in unwrapped(done.stderr), done.stderr[-2000:]

@@ -249,6 +249,12 @@ def test_a_faulty_declaration_gets_a_clear_error(text, said):
     assert said in found.message + found.help
 
 
+def test_a_declaration_of_no_estimand_has_its_own_code():
+    with pytest.raises(sclang.SpecError) as caught:
+        sclang.compile("", estimands=[Estimand("# A.\nlet x = 1", lambda _: None)])
+    assert [found.code for found in caught.value.diagnostics] == ["bad-estimand"]
+
+
 def test_an_estimand_belongs_to_its_own_program():
     text = READING % "estimate a = change(scale = 2)"
     program = sclang.compile(text, SPECS, estimands=[CHANGE])

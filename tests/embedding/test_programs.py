@@ -14,7 +14,7 @@ from sclang import ir
 from sclang.interchange.programs import schema
 from tests.corpus import PATHS
 from tests.embedding.samples import EVERYTHING, READING
-from tests.running import ROOT, SPECS, command
+from tests.running import ROOT, SPECS, command, unwrapped
 from tests.test_docs import PAGES, examples
 
 PUBLISHED = json.loads((files("sclang.interchange") / "program.schema.json").read_text("utf-8"))
@@ -69,7 +69,7 @@ def test_the_command_runs_json_and_its_own_source(tmp_path):
             wanted[key] for key in ("rows", "calls", "diagnostics")
         ]
     assert sclang.load(tmp_path / "a.json").files[0] == tmp_path / "a.json"
-    assert "no such file" in command("run", tmp_path / "b.json").err
+    assert "no such file" in unwrapped(command("run", tmp_path / "b.json").err)
 
 
 def entries(**values):
