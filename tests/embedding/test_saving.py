@@ -94,7 +94,7 @@ def test_a_failed_save_leaves_the_old_file(results, tmp_path, monkeypatch):
 
     (tmp_path / "a.json").write_text("old")
     monkeypatch.setattr(Path, "replace", full)
-    with pytest.raises(sclang.SpecError, match="No space left"):
+    with pytest.raises(sclang.SpecError, match=r"No\s+space\s+left"):
         results.save(tmp_path / "a.json")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
