@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import sclang
 
 # Of every data set here. Change it after tuning on these inputs.
-SEED = 2718
+SEED = 1618
 
 Columns = dict[str, Any]
 Tables = dict[str, Columns | Path]

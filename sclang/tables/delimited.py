@@ -8,7 +8,6 @@ from io import BytesIO, TextIOWrapper
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
-from sys import intern
 from typing import Any
 
 import numpy as np
@@ -23,6 +22,8 @@ from sclang.tables.table import Origin, Table
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 # Rows are let go in batches too small to set off Python's garbage collector.
 _BATCH = 256
+# Equal cells share one string, until a column has so many different ones that few are equal.
+_MOST_SHARED = 20_000
 
 
 def read_delimited(path: Path, wanted: Wanted) -> Table:
@@ -40,6 +41,7 @@ def read_delimited(path: Path, wanted: Wanted) -> Table:
 
     def read(positions: Iterable[int]) -> dict[int, NDArray[Any]]:
         columns: dict[int, list[str]] = {at: [] for at in positions}
+        shared: dict[int, dict[str, str]] = {at: {} for at in columns}
         overlong: list[int] = []
         first = len(head) + 1
         for batch in islice(rows(len(head)), 1, None):
@@ -49,7 +51,9 @@ def read_delimited(path: Path, wanted: Wanted) -> Table:
                 ]
                 batch = [row + [""] * (width - len(row)) for row in batch]
             for at, cells in columns.items():
-                cells += map(intern, map(itemgetter(at), batch))  # Most cells repeat another.
+                new, known = list(map(itemgetter(at), batch)), shared[at]
+                sharing = len(known) < _MOST_SHARED
+                cells += map(known.setdefault, new, new, strict=True) if sharing else new
             first += len(batch)
         # Without any of the columns, it is more use to hear of that.
         if overlong and (header.found or not wanted.columns):

@@ -63,6 +63,8 @@ def read_numbers(table: Table, column: ir.Column) -> NDArray[np.float64]:
 
 def _parse(cells: NDArray[Any], table: Table, column: ir.Column) -> NDArray[np.float64]:
     """A cell that is stored as a number is that number, however the text around it is written."""
+    if (found := _if_plain(cells.tolist())) is not None:
+        return found
     distinct, codes = distinct_cells(cells)
     stored = np.fromiter(map(isinstance, distinct, repeat(float)), bool, len(distinct))
     numbers = np.zeros(len(distinct))
@@ -73,13 +75,9 @@ def _parse(cells: NDArray[Any], table: Table, column: ir.Column) -> NDArray[np.f
         place, cell = table.place(np.isin(codes, among), column), as_text(distinct[among[0]])
         return SpecError(data.ambiguous_numbers(column.span, place, cell, reason))
 
-    signs = "".join(filterfalse(_USUAL_MISSING.__contains__, texts)).encode(errors="replace")
-    if not signs.translate(None, _PLAIN):
-        with suppress(ValueError):  # These signs can be read in only one way.
-            numbers[places] = np.fromiter(
-                map(float, map(_USUAL_MISSING.get, texts, texts, strict=True)), float
-            )
-            return numbers[codes]
+    if (found := _if_plain(texts)) is not None:
+        numbers[places] = found
+        return numbers[codes]
     tidied = map(" ".join, map(str.split, texts))
     lines = "\n".join("" if label_key(text) in table.missing else text for text in tidied)
     lines = lines.translate(_SIGNS)
@@ -107,5 +105,17 @@ def _read(lines: str, mark: str) -> NDArray[np.float64]:
     lines = _NO_NUMBER[mark].sub("inf", lines)
     for group in (" ", "'", "," if mark == "." else "."):
         lines = lines.replace(group, "")
-    texts = lines.replace(",", ".").split("\n")
+    return _floats(lines.replace(",", ".").split("\n"))
+
+
+def _if_plain(cells: list[Any]) -> NDArray[np.float64] | None:
+    """The numbers, if every cell is text whose signs can be read in only one way."""
+    with suppress(TypeError, ValueError):
+        signs = "".join(filterfalse(_USUAL_MISSING.__contains__, cells)).encode(errors="replace")
+        if not signs.translate(None, _PLAIN):
+            return _floats(cells)
+    return None
+
+
+def _floats(texts: list[str]) -> NDArray[np.float64]:
     return np.fromiter(map(float, map(_USUAL_MISSING.get, texts, texts, strict=True)), float)

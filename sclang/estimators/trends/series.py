@@ -1,6 +1,7 @@
 """One series, put in time order and screened for what no model here can fit."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -35,13 +36,13 @@ class Series:
     def batch(self) -> int:
         return self.outcomes.shape[1]
 
-    @property
+    @cached_property
     def conditions(self) -> Mask:
         """2 x observations: which belong to baseline, and which to treatment."""
         treated = self.treated[self.observed]
         return np.array([~treated, treated])
 
-    @property
+    @cached_property
     def condition_means(self) -> Floats:
         return np.array([self.outcomes[rows].mean(axis=0) for rows in self.conditions])
 
