@@ -73,7 +73,9 @@ class Survey:
             sorted_.get(name) or name.rstrip("0123456789 ") or name for name in labels.names
         ]
         order = np.lexsort((times, series := self._series()))
-        order = order[np.array([*conditions, "ignore"])[labels.codes[order]] != "ignore"]
+        label_counts = np.array([*conditions, "ignore"]) != "ignore"
+        is_counted = label_counts[labels.codes]
+        order = order[is_counted[order]]
         series, phases = (
             series[order],
             np.unique(conditions, return_inverse=True)[1][labels.codes[order]],

@@ -117,7 +117,9 @@ def _moments(values: Floats) -> tuple[Floats, Floats, Floats]:
     known = np.isfinite(values)
     counts = known.sum(axis=-1).astype(float)
     means = np.where(known, values, 0).sum(axis=-1) / np.maximum(counts, 1)
-    return counts, means, (np.where(known, values - means[..., None], 0) ** 2).sum(axis=-1)
+    deviations = values - means[..., None]
+    squares = np.where(known, deviations, 0) ** 2
+    return counts, means, squares.sum(axis=-1)
 
 
 @np.errstate(all="ignore")

@@ -41,7 +41,8 @@ class Axis(NamedTuple):
     def __call__(self, values: ArrayLike) -> Any:
         """A value beyond the axis goes to its end."""
         low, high = self.ticks[:2]
-        share = (np.minimum(np.maximum(values, low), high) - low) / (high - low)
+        inside = np.minimum(np.maximum(values, low), high)
+        share = (inside - low) / (high - low)
         return self.start + share * (self.end - self.start)
 
     def holds(self, value: float | None) -> bool:

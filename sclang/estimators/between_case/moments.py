@@ -153,7 +153,9 @@ def _clock(panel: Panel, model: HierarchicalModel) -> Integers:
         return np.unique(time).searchsorted(time)
     steps = np.floor(time - time.min() + 0.5)
     order = steps.argsort()
-    gaps = np.minimum(steps[order[1:]] - steps[order[:-1]], _UNCORRELATED_GAP)
+    ordered = steps[order]
+    gaps = ordered[1:] - ordered[:-1]
+    gaps = np.minimum(gaps, _UNCORRELATED_GAP)
     clock = np.zeros(len(time), np.intp)
     clock[order[1:]] = gaps.cumsum()
     return clock

@@ -113,5 +113,6 @@ def _guarded_step(gradient: Floats, hessian: Floats) -> tuple[Floats, Floats, Ma
     fall = (np.abs(slope) * length).sum(axis=1) / 2
     # A variance of zero is always stationary, so a saddle must be left on purpose.
     concave = curvature < -_FLAT
-    length = np.minimum(np.maximum(length, _ESCAPE * concave), _LONGEST_STEP)
+    length = np.maximum(length, _ESCAPE * concave)
+    length = np.minimum(length, _LONGEST_STEP)
     return np.einsum("mij,mj->im", axes, np.copysign(length, -slope)), fall, ~concave[:, 0]

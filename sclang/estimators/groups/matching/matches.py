@@ -79,7 +79,9 @@ def find_matches(
         partners = search.nearest(points[controls:], pool)[profile[seekers] - controls]
         if among == "everyone":
             back = controls + search.nearest(pool, points[controls:])
-            seekers, partners = order, np.r_[back[profile[order[:untreated]]], partners]
+            control_rows = order[:untreated]
+            of_controls = back[profile[control_rows]]
+            seekers, partners = order, np.concatenate([of_controls, partners])
         return Matches(profile, points, controls, seekers, partners, reused)
     if algorithm == "optimal" and len(keys) > 1 and len(seekers) * untreated > MOST_PAIRS:
         raise GroupError(
@@ -88,7 +90,8 @@ def find_matches(
             "matching, or match on the propensity score."
         )
     # Those likeliest to be treated have the fewest controls like them, so they choose first.
-    seekers = seekers[np.argsort(-model.log_odds[seekers], kind="stable")]
+    log_odds = model.log_odds[seekers]
+    seekers = seekers[np.argsort(-log_odds, kind="stable")]
     choose = search.greedy if algorithm == "nearest" else search.optimal
     partners = choose(points[profile[seekers]], pool, np.bincount(profile)[:controls])
     return Matches(profile, points, controls, seekers, partners, reused)

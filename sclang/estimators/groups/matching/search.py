@@ -27,7 +27,9 @@ def nearest_other(pool: Floats) -> Integers:
     """For each of two or more different points, the nearest of the others."""
     if pool.shape[1] == 1:
         gaps = np.r_[np.inf, np.diff(pool[:, 0]), np.inf]
-        return np.arange(len(pool)) + np.where(gaps[:-1] <= gaps[1:], -1, 1)
+        previous_is_nearer = gaps[:-1] <= gaps[1:]
+        step = np.where(previous_is_nearer, -1, 1)
+        return np.arange(len(pool)) + step
     return np.asarray(KDTree(pool, leafsize=32).query(pool, [2])[1])[:, 0]
 
 
