@@ -249,9 +249,13 @@ def test_a_faulty_declaration_gets_a_clear_error(text, said):
     assert said in found.message + found.help
 
 
-def test_a_declaration_of_no_estimand_has_its_own_code():
+@pytest.mark.parametrize(
+    "text",
+    ["# A.\nlet x = 1", "# A.\nestimand mine(k: list(optional(count))) { with each_series }"],
+)
+def test_a_faulty_declaration_has_its_own_code(text):
     with pytest.raises(sclang.SpecError) as caught:
-        sclang.compile("", estimands=[Estimand("# A.\nlet x = 1", lambda _: None)])
+        sclang.compile("", estimands=[Estimand(text, lambda _: None)])
     assert [found.code for found in caught.value.diagnostics] == ["bad-estimand"]
 
 
