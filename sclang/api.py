@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
-from itertools import starmap
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -31,7 +30,7 @@ lazy from sclang.interchange.programs import MOST_BYTES, check_json, program_jso
 lazy from sclang.interchange.results import read_results
 lazy from sclang.interchange.source import write_source
 lazy from sclang.prose.describing import describe
-lazy from sclang.report.provenance import DataRead, provenance_of
+lazy from sclang.report.provenance import provenance_of
 lazy from sclang.report.record import Record
 lazy from sclang.runtime.machine import usual_errors
 lazy from sclang.runtime.running import Run
@@ -86,7 +85,7 @@ class Program:
         rows: list[Row] = []
         accounts: list[Account] = []
         record = None
-        with log.catching(), _usual_errors():
+        with log.catching(), usual_errors():
             run = self._start(data, executor, progress)
             rows, accounts = run.rows(), run.accounts()
             log, record = run.log, partial(self._record, run, rows)
@@ -99,7 +98,7 @@ class Program:
         """The spec's diagnostics and those of its data. Nothing is estimated."""
         log = Log()
         if data or any(s.data and (s.data.file or s.data.layout) for s in self.ir.studies):
-            with log.catching(), _usual_errors():
+            with log.catching(), usual_errors():
                 run = self._start(data)
                 run.check()
                 log = run.log
@@ -112,7 +111,7 @@ class Program:
         log = Log()
         with log.catching():
             source = simulated_source(self.ir, study)
-            with log.catching(source.study.span), _usual_errors():
+            with log.catching(source.study.span), usual_errors():
                 blueprint = self._start(data).value(source.blueprint, source.study.span)
                 return blueprint.world().columns(default_rng(seed))
         raise SpecError(*self._with(log))
@@ -132,11 +131,9 @@ class Program:
         }
 
     def _record(self, run: Run, rows: list[Row]) -> Record:
-        with _usual_errors():
+        with usual_errors():
             return Record(
-                provenance=provenance_of(
-                    self.ir, self._texts, starmap(DataRead, run.sources.hashes())
-                ),
+                provenance=provenance_of(self.ir, self._texts, run.sources.hashes()),
                 descriptions=describe(self.ir, self.plan, rows),
                 exhibits=run.exhibits(rows),
             )
@@ -234,10 +231,6 @@ def _hosted(estimands: Estimands) -> dict[str, Hosted]:
     if not estimands:
         return {}
     return check_estimands(estimands)
-
-
-def _usual_errors() -> Any:
-    return usual_errors()
 
 
 def _has_errors(program: Program) -> bool:

@@ -73,9 +73,9 @@ class Survey:
             sorted_.get(name) or name.rstrip("0123456789 ") or name for name in labels.names
         ]
         order = np.lexsort((times, series := self._series()))
-        label_counts = np.array([*conditions, "ignore"]) != "ignore"
-        is_counted = label_counts[labels.codes]
-        order = order[is_counted[order]]
+        is_kept_label = np.array([*conditions, "ignore"]) != "ignore"
+        is_kept = is_kept_label[labels.codes]
+        order = order[is_kept[order]]
         series, phases = (
             series[order],
             np.unique(conditions, return_inverse=True)[1][labels.codes[order]],

@@ -46,7 +46,9 @@ class Provenance:
 
 
 def provenance_of(
-    program: ir.Program, texts: Mapping[str, str], data: Iterable[DataRead]
+    program: ir.Program,
+    texts: Mapping[str, str],
+    hashes: Iterable[tuple[str, str | None, tuple[str, ...], str]],
 ) -> Provenance:
     seeds: dict[str, set[int]] = {}
     for output in lower(program).outputs:
@@ -55,7 +57,7 @@ def provenance_of(
         version=version("sclang"),
         platform={"Python": python_version()} | {LIBRARIES[own]: version(own) for own in LIBRARIES},
         specs=tuple(_specs(texts)),
-        data=tuple(data),
+        data=tuple(DataRead(*found) for found in hashes),
         seeds={result: tuple(sorted(own)) for result, own in seeds.items()},
     )
 

@@ -34,9 +34,7 @@ class Profiles:
         self.likelihood = likelihood
 
     def deviance(self, log_odds: Floats, log_events: Floats, session: Integers) -> Floats:
-        shape = np.broadcast(log_odds, log_events, session).shape
-        log_odds, log_events = np.broadcast_to(log_odds, shape), np.broadcast_to(log_events, shape)
-        session = np.broadcast_to(session, shape)
+        log_odds, log_events, session = np.broadcast_arrays(log_odds, log_events, session)  # type: ignore[assignment]
         cycle = np.exp(-log_events)
         means = special.expit(log_odds) * cycle, special.expit(-log_odds) * cycle
         return np.minimum(-2 * self.likelihood.log(*means, session.astype(np.intp)), _IMPOSSIBLE)

@@ -153,7 +153,7 @@ def _solved(at: Callable[[float], Answer], target: float, blueprint: Blueprint) 
     def power(value: float) -> float:
         if too_small_to_test(value):
             return 0.0
-        return _or_zero(tried(value).estimate.value)
+        return _nan_as_zero(tried(value).estimate.value)
 
     unknown, study = blueprint.unknown, blueprint.study
     assert unknown is not None
@@ -170,7 +170,7 @@ def _solved(at: Callable[[float], Answer], target: float, blueprint: Blueprint) 
         sign = -1 if study.improvement == "decrease" else 1
         size = _three_errors(tried(0.0)) if is_group else _typical_size(blueprint)
         value, slope = solving.smallest(name, power, target, sign * size)
-        se = _or_zero(tried(value).estimate.se) / slope
+        se = _nan_as_zero(tried(value).estimate.se) / slope
     reached = tried(float(value))
     (unit,) = reached.units
 
@@ -204,5 +204,6 @@ def _typical_size(blueprint: Blueprint) -> float:
     return float(np.nanstd(blueprint.data.outcomes)) if fitted else 1.0
 
 
-def _or_zero(figure: Floats | None) -> float:
-    return 0.0 if figure is None else float(np.nan_to_num(figure).item())
+def _nan_as_zero(figure: Floats | None) -> float:
+    assert figure is not None
+    return float(np.nan_to_num(figure).item())
